@@ -1,0 +1,1 @@
+"""The extractor: hacspec and Jasmin, through one typed IR, to C."""
