@@ -1,0 +1,43 @@
+"""Traversals of the IR."""
+
+from collections.abc import Iterator
+
+from extraction import ir
+
+
+def operands(expr: ir.Expr) -> tuple[ir.Expr, ...]:
+    match expr:
+        case ir.Var() | ir.Global() | ir.Literal() | ir.Zeros():
+            return ()
+        case ir.Index(base, inner) | ir.View(base, inner):
+            return (base, inner)
+        case ir.Slice(base, start, length):
+            return (base, start, length)
+        case ir.Field(inner) | ir.Length(inner) | ir.Unary(_, inner) | ir.Cast(inner):
+            return (inner,)
+        case ir.Binary(_, left, right):
+            return (left, right)
+        case ir.Elements(items) | ir.Intrinsic(_, items) | ir.Call(_, items):
+            return items
+
+
+def subexpressions(expr: ir.Expr) -> Iterator[ir.Expr]:
+    yield expr
+    for operand in operands(expr):
+        yield from subexpressions(operand)
+
+
+def root(place: ir.Place) -> ir.Var | ir.Global:
+    """The variable that a place is part of."""
+    return place if isinstance(place, ir.Var | ir.Global) else root(place.base)
+
+
+def statements(block: ir.Block) -> Iterator[ir.Statement]:
+    """Every statement of a block, at any depth."""
+    for statement in block:
+        yield statement
+        match statement:
+            case ir.If(then=then, otherwise=otherwise):
+                yield from statements(then + otherwise)
+            case ir.For(body=body) | ir.While(body=body):
+                yield from statements(body)
