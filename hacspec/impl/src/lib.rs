@@ -1,0 +1,21 @@
+//! What has to differ from the specification to be fast, to take constant time and to fit a small
+//! stack. The portable C is extracted from it.
+//!
+//! HMAC, HKDF and the key schedules are not here: they are the specification's, over this crate's
+//! SHA-256.
+
+#![no_std]
+
+mod field;
+mod keccak;
+mod kpke;
+pub mod mlkem;
+pub mod mlkem768;
+mod ntt;
+mod poly;
+mod sample;
+mod serialize;
+pub mod sha256;
+pub mod sha3;
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,48 @@
+//! ByteEncode and ByteDecode (FIPS 203, section 4.2.1).
+//!
+//! Eight coefficients of D bits are D bytes. They pass through two words, first as four
+//! coefficients in each, then as one number of 8D bits.
+
+use libcrux_secrets::{CastOps, U8, U64};
+use tacit_spec::mlkem::parameters::N;
+
+use crate::poly::Poly;
+
+/// ByteEncode_D (Algorithm 5), of coefficients in 0..2ᴰ.
+#[hax_lib::requires(1 <= D && D <= 12 && bytes.len() == 32 * D)]
+#[inline(never)]
+pub fn encode<const D: usize>(bytes: &mut [U8], f: &Poly) {
+    for i in 0..N / 8 {
+        let mut halves = [U64(0); 2];
+        #[cfg_attr(extract, unroll)]
+        for j in 0..8 {
+            halves[j / 4] |= f[8 * i + j].as_u16().as_u64() << (D * (j % 4));
+        }
+        let words = [
+            halves[0] | (halves[1] << (4 * D)),
+            halves[1] >> (64 - 4 * D),
+        ];
+        #[cfg_attr(extract, unroll)]
+        for j in 0..D {
+            bytes[D * i + j] = (words[j / 8] >> (8 * (j % 8))).as_u8();
+        }
+    }
+}
+
+/// ByteDecode_D (Algorithm 6), to coefficients in 0..2ᴰ: those of 12 bits are not reduced mod q.
+#[hax_lib::requires(1 <= D && D <= 12 && bytes.len() == 32 * D)]
+#[inline(never)]
+pub fn decode<const D: usize>(f: &mut Poly, bytes: &[U8]) {
+    for i in 0..N / 8 {
+        let mut words = [U64(0); 2];
+        #[cfg_attr(extract, unroll)]
+        for j in 0..D {
+            words[j / 8] |= bytes[D * i + j].as_u64() << (8 * (j % 8));
+        }
+        let halves = [words[0], (words[0] >> (4 * D)) | (words[1] << (64 - 4 * D))];
+        #[cfg_attr(extract, unroll)]
+        for j in 0..8 {
+            f[8 * i + j] = (halves[j / 4] >> (D * (j % 4))).as_i16() & ((1i16 << D) - 1);
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! The specification: each standard in its own names and order, and never tuned.
+//!
+//! It says what is computed, not how long that takes. Where a standard divides or compares a
+//! secret, so does this crate, after a `declassify`.
+
+#![no_std]
+
+pub mod hash;
+pub mod hkdf;
+pub mod hmac;
+pub mod kemtls;
+pub mod mlkem;
+pub mod primitives;
+pub mod sha256;
+pub mod sha3;
+pub mod tls13;
