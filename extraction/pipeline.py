@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from extraction import ir, secrecy, wellformed
+from extraction import hacspec, ir, jasmin, secrecy, wellformed
 from extraction.printer import print_module
 from extraction.printer.primitives import print_primitives
 
 ROOT = Path(__file__).resolve().parent.parent
 OUTPUT = ROOT / "extraction" / "c"
 
-FRONT_ENDS: tuple[Callable[[Path], list[ir.Module]], ...] = ()
+FRONT_ENDS: tuple[Callable[[Path], list[ir.Module]], ...] = (hacspec.translate, jasmin.translate)
 
 
 def to_c(module: ir.Module) -> str:

@@ -41,3 +41,32 @@ def statements(block: ir.Block) -> Iterator[ir.Statement]:
                 yield from statements(then + otherwise)
             case ir.For(body=body) | ir.While(body=body):
                 yield from statements(body)
+
+
+def values_read(expr: ir.Expr) -> set[str]:
+    """The variables whose contents matter, which a span's do not for its length."""
+    parts = list(subexpressions(expr))
+    variables = [part.name for part in parts if isinstance(part, ir.Var)]
+    for part in parts:
+        if isinstance(part, ir.Length):
+            variables.remove(part.span.name)
+    return set(variables)
+
+
+def expressions(statement: ir.Statement) -> tuple[ir.Expr, ...]:
+    """Those of a statement itself, not of the blocks within it."""
+    match statement:
+        case ir.Let(_, variable, value):
+            return (variable,) if value is None else (variable, value)
+        case ir.Assign(_, target, value):
+            return (target, value)
+        case ir.Do(_, _, arguments):
+            return arguments
+        case ir.Declassify(_, only) | ir.If(_, only) | ir.While(_, only):
+            return (only,)
+        case ir.For(_, counter, start, stop):
+            return (counter, start, stop)
+        case ir.Return(_, value):
+            return () if value is None else (value,)
+        case ir.Comment():
+            return ()

@@ -7,7 +7,7 @@ from itertools import permutations
 
 from extraction import ir
 from extraction.overlap import disjoint
-from extraction.walk import operands, root, subexpressions
+from extraction.walk import operands, root, values_read
 
 _WHOLE = ir.Int | ir.Size
 
@@ -164,7 +164,7 @@ class _Checker:
         self.typed(loop.start, loop.counter.type)
         self.typed(loop.stop, loop.counter.type)
         frozen = self.frozen
-        self.frozen = frozen | {loop.counter.name} | _values_read(loop.stop)
+        self.frozen = frozen | {loop.counter.name} | values_read(loop.stop)
         self.declare(loop.counter)
         self.block(loop.body)
         del self.scope[loop.counter.name]
@@ -299,13 +299,3 @@ class _Checker:
         if isinstance(expr.right, ir.Literal):
             bits = type_.bits if isinstance(type_, ir.Int) else 32
             self.require(0 <= expr.right.value < bits, "a shift by the width or more")
-
-
-def _values_read(expr: ir.Expr) -> set[str]:
-    """The variables whose contents matter, which a span's do not for its length."""
-    parts = list(subexpressions(expr))
-    variables = [part.name for part in parts if isinstance(part, ir.Var)]
-    for part in parts:
-        if isinstance(part, ir.Length):
-            variables.remove(part.span.name)
-    return set(variables)

@@ -265,7 +265,7 @@ def _wrapping(left: Text, operator: str, right: Text, type_: ir.Int) -> Text:
         (ir.I16, "<<"),
     )
     if not fits_int:
-        unsigned = ir.Int(max(type_.bits, 32))
+        unsigned = ir.Int(type_.bits if operator == "<<" else max(type_.bits, 32))
         left = _cast(left, unsigned)
         if type_.signed and operator != "<<":
             right = _cast(right, unsigned)

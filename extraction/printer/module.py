@@ -32,6 +32,13 @@ def _bits(type_: ir.Type) -> int:
     return type_.bits if isinstance(type_, ir.Int | ir.Vector) else 0
 
 
+def _zeros(type_: ir.Type) -> str:
+    match type_:
+        case ir.Array(first) | ir.Record(_, (ir.Member(_, first), *_)):
+            return "{" + _zeros(first) + "}"
+    return "{0}" if isinstance(type_, ir.Vector) else "0"
+
+
 class _Printer:
     def __init__(self, module: ir.Module) -> None:
         self.module = module
@@ -77,6 +84,8 @@ class _Printer:
                 return "{" + ", ".join(map(self.data, items)) + "}"
             case ir.Literal(type=ir.Vector()):
                 return "{" + ", ".join(vector_words(value)) + "}"
+            case ir.Literal(number, ir.Int(bits, False), True):
+                return f"{number:#0{2 + bits // 4}x}"
         return self.c.value(value)
 
     def parameter(self, parameter: ir.Parameter) -> str:
@@ -136,6 +145,8 @@ class _Printer:
             yield declaration + ";"
         elif isinstance(value.type, ir.Scalar) or isinstance(value, ir.Elements):
             yield f"{declaration} = {self.c.value(value)};"
+        elif isinstance(value, ir.Zeros):
+            yield f"{declaration} = {_zeros(value.type)};"
         else:
             yield from (declaration + ";", self.assign(variable, value))
 
@@ -143,10 +154,8 @@ class _Printer:
         c = self.c
         if isinstance(target, ir.View):
             return c.store(target, value) + ";"
-        if isinstance(value, ir.Zeros):
-            return f"memset({c.address(target)}, 0, {c.size(target)});"
         if not isinstance(target.type, ir.Scalar):
-            return f"memcpy({c.address(target)}, {c.address(value)}, {c.size(target)});"
+            return self.copy(target, value)
         place, text = c.text(target).code, c.text(value)
         compound = text.operator in ("+", "-", "*", "&", "|", "^", "<<", ">>")
         if isinstance(value, ir.Binary) and value.left == target and compound:
@@ -154,6 +163,17 @@ class _Printer:
             if value.op not in (ir.Op.DIV, ir.Op.REM) and not (text.is_int and right.operator):
                 return f"{place} {text.operator}= {right.code};"
         return f"{place} = {c.value(value)};"
+
+    def copy(self, target: ir.Place, value: ir.Expr) -> str:
+        c = self.c
+        function, source = (
+            ("memset", "0") if isinstance(value, ir.Zeros) else ("memcpy", c.address(value))
+        )
+        call = f"{function}({c.address(target)}, {source}, {c.size(target)});"
+        if isinstance(target.type, ir.Array) and target.type.length is None:
+            # An empty span may be a null pointer, which these functions do not accept.
+            return f"if ({c.length(target).tight} != 0) {{ {call} }}"
+        return call
 
     def conditional(self, statement: ir.If, lead: str) -> Iterator[str]:
         yield f"{lead}if ({self.c.value(statement.condition)}) {{"
