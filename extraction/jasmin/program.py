@@ -1,0 +1,123 @@
+"""A Jasmin file, with all that it requires, as a module of the IR."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from extraction import ir
+from extraction.jasmin.expressions import Expressions
+from extraction.jasmin.functions import lower_function
+from extraction.jasmin.instructions import FEATURES
+from extraction.jasmin.scope import INT, Definitions
+from extraction.jasmin.source import Node, Source
+from extraction.walk import expressions, statements, subexpressions
+
+
+def translate_file(path: Path, root: Path) -> ir.Module:
+    """Positions are relative to `root`. What no export uses is left out."""
+    program = _Program(root)
+    source = Source(path, root)
+    comment = f"From {source.name}.\n\n{source.heading()}".strip()
+    program.loaded.add(((), path.resolve()))
+    program.items(source, source.tree.children, (), [])
+
+    functions = [signature.function for signature in program.definitions.functions.entries.values()]
+    called = {function.name for function in functions if function.linkage is ir.Linkage.EXPORT}
+    read = set()
+    for function in reversed(functions):
+        if function.name in called:
+            for part in _parts(function):
+                if isinstance(part, ir.Call | ir.Do):
+                    called.add(part.function)
+                elif isinstance(part, ir.Global):
+                    read.add(part.name)
+    return ir.Module(
+        f"{path.stem}_avx2",
+        comment,
+        tuple(constant for constant in program.constants if constant.name in read),
+        tuple(function for function in functions if function.name in called),
+        prefix="avx2_",
+        features=FEATURES,
+    )
+
+
+def _parts(function: ir.Function) -> Iterator[ir.Statement | ir.Expr]:
+    for statement in statements(function.body):
+        yield statement
+        for expr in expressions(statement):
+            yield from subexpressions(expr)
+
+
+class _Program:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.definitions = Definitions()
+        self.constants: list[ir.Constant] = []
+        self.loaded: set[tuple[tuple[str, ...], Path]] = set()
+        self.namespaces: set[tuple[str, ...]] = set()
+
+    def require(self, position: ir.Position, path: Path, namespace: tuple[str, ...]) -> None:
+        """As in Jasmin, a file is read once in each namespace."""
+        if not path.is_file():
+            raise ir.Refusal(position, f"there is no file `{path.name}` to require")
+        if (namespace, path.resolve()) not in self.loaded:
+            self.loaded.add((namespace, path.resolve()))
+            source = Source(path, self.root)
+            self.items(source, source.tree.children, namespace, [source.heading()])
+
+    def items(
+        self, source: Source, nodes: list[Node], namespace: tuple[str, ...], heading: list[str]
+    ) -> None:
+        """`heading` is the comment on a file or a namespace, which its first function takes."""
+        for node in nodes:
+            e = Expressions(source, self.definitions, namespace)
+            position = source.position(node)
+            comment = "\n".join(source.notes(node.meta.line)).strip("\n")
+            match node:
+                case Node("require", paths):
+                    for path in paths:
+                        self.require(position, source.path.parent / path.strip('"'), namespace)
+                case Node("namespace", [name, *members]):
+                    if (*namespace, name) in self.namespaces or name in namespace:
+                        raise ir.Refusal(position, f"the namespace `{name}` is opened again")
+                    self.namespaces.add((*namespace, name))
+                    self.items(source, members, (*namespace, name), [*heading, comment])
+                    heading = []
+                case Node("alias", [name, type_]):
+                    self.definitions.types.define(position, _full(e, name), e.type(type_))
+                case Node("param", [type_, name, value]):
+                    if e.type(type_) != INT:
+                        raise ir.Refusal(position, "a `param` must be an int")
+                    if value.data != "number":
+                        comment = f"{comment}\n{source.excerpt(node)}".lstrip("\n")
+                    literal = e.literal(value)
+                    self.constant(e, node, name, literal, comment)
+                    self.definitions.params[_c_name(e, name)] = literal
+                case Node("table", [type_, name, *values]):
+                    array = e.type(type_)
+                    if not isinstance(array, ir.Array):
+                        raise ir.Refusal(position, "a table must be an array")
+                    items = tuple(e.converted(v, e.literal(v), array.element) for v in values)
+                    self.constant(e, node, name, ir.Elements(items, array), comment)
+                case Node("function", [_, _, name, *_]):
+                    comment = "\n\n".join(filter(None, [*heading, comment]))
+                    signature = lower_function(e, node, _c_name(e, name), comment)
+                    self.definitions.functions.define(position, _full(e, name), signature)
+                    heading = []
+            source.notes(node.meta.end_line)
+
+    def constant(
+        self, e: Expressions, node: Node, name: str, value: ir.Literal | ir.Elements, comment: str
+    ) -> None:
+        position, c_name = e.source.position(node), _c_name(e, name)
+        if any(constant.name == c_name for constant in self.constants):
+            raise ir.Refusal(position, f"two definitions would be named `{c_name}` in C")
+        self.definitions.globals.define(position, _full(e, name), ir.Global(c_name, value.type))
+        self.constants.append(ir.Constant(position, c_name, value, comment))
+
+
+def _full(e: Expressions, name: str) -> str:
+    return "::".join((*e.namespace, name))
+
+
+def _c_name(e: Expressions, name: str) -> str:
+    return _full(e, name).replace("::", "_")

@@ -1,0 +1,154 @@
+"""Jasmin's statements in the IR."""
+
+from collections.abc import Iterator
+
+from extraction import ir
+from extraction.jasmin.expressions import Expressions
+from extraction.jasmin.scope import INT
+from extraction.jasmin.source import Node
+from extraction.walk import subexpressions
+
+_COMPOUND = ("conditional", "for_loop", "while_loop")
+
+
+def annotations(expressions: Expressions, node: Node, known: tuple[str, ...]) -> dict[str, str]:
+    found = {}
+    for annotation in node.children:
+        name, value = annotation.children
+        if name not in known or name in found:
+            raise expressions.refusal(annotation, f"the annotation `{name}` is unknown or repeated")
+        found[name] = (value or "").strip('"')
+    return found
+
+
+class Statements:
+    """Lowers the body of one function."""
+
+    def __init__(self, expressions: Expressions, body: Node) -> None:
+        self.e = expressions
+        self.source = expressions.source
+        # Jasmin declares a counter beforehand, and the IR in its loop.
+        self.counters = {loop.children[1] for loop in body.find_data("for_loop")}
+
+    def notes(self, node: Node) -> Iterator[ir.Comment]:
+        last_line = node.meta.line if node.data in _COMPOUND else node.meta.end_line
+        for text in self.source.notes(last_line):
+            yield ir.Comment(self.source.position(node), text)
+
+    def sequence(self, nodes: list[Node]) -> ir.Block:
+        lowered: list[ir.Statement] = []
+        for node in nodes:
+            lowered += self.notes(node)
+            lowered += self.statement(node)
+        return tuple(lowered)
+
+    def block(self, node: Node | None) -> ir.Block:
+        if node is None:
+            return ()
+        outer = self.e.locals
+        self.e.locals = outer.new_child()
+        lowered = self.sequence(node.children if node.data == "block" else [node])
+        self.e.locals = outer
+        return lowered
+
+    def statement(self, node: Node) -> Iterator[ir.Statement]:
+        e, position = self.e, self.source.position(node)
+        match node:
+            case Node("declaration", [kind, *items]):
+                for item in items:
+                    yield from self.declaration(kind, item)
+            case Node("assignment", [_, targets, value, guard]):
+                assignment = self.assignment([e.place(t) for t in targets.children], value)
+                if guard is None:
+                    yield assignment
+                else:
+                    # The IR has no conditional move, so the guard counts as a branch.
+                    yield ir.If(position, e.typed(guard, ir.BOOL), (assignment,))
+            case Node("update", [target, symbol, lanes, value]):
+                place = e.place(target)
+                yield ir.Assign(position, place, e.binary(node, target, symbol, lanes, value))
+            case Node("declassify", [name]):
+                yield ir.Declassify(position, self.local(node, name))
+            case Node("conditional", [test, then, otherwise]):
+                condition = e.typed(test, ir.BOOL)
+                yield ir.If(position, condition, self.block(then), self.block(otherwise))
+            case Node("for_loop", [notes, name, start, stop, body]):
+                unroll = "keep_loop" not in annotations(e, notes, ("keep_loop",))
+                counter = self.local(node, name)
+                bounds = e.typed(start, INT), e.typed(stop, INT)
+                yield ir.For(position, counter, *bounds, self.block(body), unroll=unroll)
+            case Node("while_loop", [test, body]):
+                yield ir.While(position, e.typed(test, ir.BOOL), self.block(body))
+            case _:
+                raise AssertionError(node.data)
+
+    def local(self, node: Node, name: str) -> ir.Var:
+        variable = self.e.variable(node, name)
+        if not isinstance(variable, ir.Var):
+            raise self.e.refusal(node, f"`{name}` is no local variable")
+        return variable
+
+    def declare(self, node: Node, name: str, meaning: ir.Var | ir.Global) -> None:
+        if name in self.e.locals or "::" in name:
+            raise self.e.refusal(node, f"`{name}` is declared twice, or is no plain name")
+        self.e.locals[name] = meaning
+
+    def declaration(self, kind: Node, item: Node) -> Iterator[ir.Statement]:
+        storage, type_node = kind.children
+        name, *value = item.children
+        variable = ir.Var(str(name), self.e.type(type_node))
+        position = self.source.position(item)
+        if "ptr" in storage.children:
+            # It is another name for the table. Any other pointer would be an alias.
+            table = self.e.typed(value[0], variable.type) if value else None
+            if not isinstance(table, ir.Global):
+                raise self.e.refusal(item, "a local pointer must be initialised with a table")
+            self.declare(item, name, table)
+            return
+        self.declare(item, name, variable)
+        if not value:
+            if variable.type != INT or name not in self.counters:
+                yield ir.Let(position, variable)
+            return
+        match self.assignment([variable], value[0]):
+            case ir.Assign(value=initial):
+                yield ir.Let(position, variable, initial)
+            case call:
+                yield from (ir.Let(position, variable), call)
+
+    def assignment(self, targets: list[ir.Place], value: Node) -> ir.Assign | ir.Do:
+        if value.data == "call":
+            return self.call(targets, value)
+        if len(targets) != 1:
+            raise self.e.refusal(value, "there is one value, and several places for it")
+        position = self.source.position(value)
+        return ir.Assign(position, targets[0], self.e.typed(value, targets[0].type))
+
+    def call(self, targets: list[ir.Place], node: Node) -> ir.Assign | ir.Do:
+        e, position = self.e, self.source.position(node)
+        name, *given = node.children
+        callee = e.definitions.functions.find(position, e.namespace, name)
+        if (len(given), len(targets)) != (len(callee.arguments), len(callee.results)):
+            counts = f"{len(callee.arguments)} arguments and has {len(callee.results)} results"
+            raise e.refusal(node, f"`{name}` takes {counts}")
+        passed = {
+            parameter: e.typed(argument, parameter.variable.type)
+            for parameter, argument in zip(callee.arguments, given, strict=True)
+        }
+        destination = None
+        for parameter, target in zip(callee.results, targets, strict=True):
+            if parameter is None:
+                destination = target
+            elif passed.setdefault(parameter, target) != target:
+                array = parameter.variable.name
+                raise e.refusal(node, f"`{array}` must be returned to the place that it came from")
+
+        function = callee.function
+        arguments = tuple(passed[parameter] for parameter in function.parameters)
+        if destination is None:
+            return ir.Do(position, function.name, arguments)
+        # Jasmin assigns results from left to right, and the IR finds their places first.
+        if sum(destination in subexpressions(target) for target in targets) > 1:
+            raise e.refusal(node, "the place of one result depends on another")
+        assert function.result is not None
+        return ir.Assign(position, destination, ir.Call(function.name, arguments, function.result))
