@@ -1,0 +1,1 @@
+"""What the tests of the code share: builds, ways to call them, and the test vectors."""
