@@ -1,0 +1,157 @@
+(** The checker's own language: formulas in negation normal form, over predicates that
+    can speak of the inside of an execution.  [normalise] takes a trace formula there. *)
+
+From Coq Require Import Classical_Prop.
+From Tacit Require Export Checker.Origin.
+
+Inductive channel := Actions | Deductions.
+
+(** [means] below gives each predicate's arguments. *)
+Inductive predicate :=
+| Same
+| HasSort (s : sort)
+| Earlier
+| Logged (c : channel) (explained : bool)  (* the flag only guides the search *)
+| Fires (n : nat)
+| Draws
+| Consumes
+| Feeds
+| Reads
+| Needs
+| Opens
+| Computes
+| Rewritten (e : nat).  (* says nothing: it notes a use of an equation, for a later replay *)
+
+Inductive goal :=
+| Always
+| Never
+| Yes (p : predicate) (args : list open_term)
+| No (p : predicate) (args : list open_term)
+| Both (g h : goal)
+| Either (g h : goal)
+| Choose (count : nat) (g : goal)
+| Every (count : nat) (g : goal)
+| Case (count : nat) (subject : open_term) (shape : pattern) (g : goal).
+
+Definition all_of : list goal -> goal := fold_right Both Always.
+Definition one_of : list goal -> goal := fold_right Either Never.
+
+(** A list of values as one term. *)
+Notation Tuple values := (App 1%positive values).
+
+Record world := { protocol_in : protocol; trace_in : trace; source_in : place -> place }.
+
+Definition logged (c : channel) (s : step) : list message :=
+  match c, s with
+  | Actions, _ => filled actions s
+  | Deductions, Deduce m => [m]
+  | Deductions, Fire _ _ _ => []
+  end.
+
+Fixpoint normalise (positive : bool) (f : formula) : goal :=
+  let atom := if positive then Yes else No in
+  match f with
+  | Falsum => if positive then Never else Always
+  | Action fact time => atom (Logged Actions false) [time; fact]
+  | Deduced m time => atom (Logged Deductions false) [time; m]
+  | Before i j => atom Earlier [i; j]
+  | Equal t u => atom Same [t; u]
+  | Sorted s t => atom (HasSort s) [t]
+  | Not f => normalise (negb positive) f
+  | And f g => (if positive then Both else Either) (normalise positive f) (normalise positive g)
+  | Or f g => (if positive then Either else Both) (normalise positive f) (normalise positive g)
+  | Exist count f => (if positive then Choose else Every) count (normalise positive f)
+  end.
+
+Section Meaning.
+  Variable w : world.
+  Let P := protocol_in w.
+  Let tr := trace_in w.
+
+  Inductive means : predicate -> list message -> Prop :=
+  | means_same m : means Same [m; m]
+  | means_sort s m : has_sort s m = true -> means (HasSort s) [m]
+  | means_earlier i j : i < j -> means Earlier [Moment i; Moment j]
+  | means_logged c explained i s m :
+      nth_error tr i = Some s -> In m (logged c s) -> means (Logged c explained) [Moment i; m]
+  | means_fires i n r values :
+      nth_error tr i = Some (Fire n r values) -> means (Fires n) [Moment i; Tuple values]
+  | means_draws i p m : stands tr draws (i, p) m -> means Draws [Moment i; m; Moment p]
+  | means_consumes i p m : stands tr consumes (i, p) m -> means Consumes [Moment i; m; Moment p]
+  | means_feeds k c i p m :
+      stands tr consumes (i, p) m -> source_in w (i, p) = (k, c) ->
+      means Feeds [Moment k; Moment c; Moment i; Moment p]
+  | means_reads i k c m : k < i -> stands tr conclusions (k, c) m -> means Reads [Moment i; m]
+  | means_needs j m : known_before tr j m -> means Needs [Moment j; m]
+  | means_opens i j u m : opens P tr i j u m -> means Opens [Moment i; Moment j; u; m]
+  | means_computes m m' : computes P m m' -> means Computes [m; m']
+  | means_rewritten e values : means (Rewritten e) values.
+
+  Fixpoint holds (env : scope Empty_set) (g : goal) : Prop :=
+    match g with
+    | Always => True
+    | Never => False
+    | Yes p args => means p (map (close env) args)
+    | No p args => ~ means p (map (close env) args)
+    | Both g h => holds env g /\ holds env h
+    | Either g h => holds env g \/ holds env h
+    | Choose count g => exists values, length values = count /\ holds (values :: env) g
+    | Every count g => forall values, length values = count -> holds (values :: env) g
+    | Case count subject shape g =>
+        exists values,
+          length values = count /\ close env subject = fill values shape /\ holds (values :: env) g
+    end.
+
+  Lemma holds_all {A} env (f : A -> goal) l :
+    (forall a, In a l -> holds env (f a)) -> holds env (all_of (map f l)).
+  Proof. induction l; simpl; auto. Qed.
+
+  Lemma holds_one env g l : In g l -> holds env g -> holds env (one_of l).
+  Proof. induction l; simpl; intuition (subst; auto). Qed.
+
+  Lemma holds_some {A} env (f : A -> goal) l a :
+    In a l -> holds env (f a) -> holds env (one_of (map f l)).
+  Proof. intro Ha. now apply holds_one, in_map. Qed.
+
+  Lemma same_iff a b : means Same [a; b] <-> a = b.
+  Proof. split; [now inversion 1 | intros ->; constructor]. Qed.
+
+  Lemma sort_iff s m : means (HasSort s) [m] <-> has_sort s m = true.
+  Proof. split; [now inversion 1 | apply means_sort]. Qed.
+
+  Lemma earlier_iff a b : means Earlier [a; b] <-> earlier a b.
+  Proof. split; [inversion 1; red; eauto | intros (i & j & -> & -> & H); now constructor]. Qed.
+
+  Lemma logged_iff c explained time m :
+    means (Logged c explained) [time; m] <-> exists s, step_at tr time s /\ In m (logged c s).
+  Proof.
+    unfold step_at. split; [inversion 1; eauto | intros (s & (i & -> & Hs) & Hm)].
+    econstructor; eauto.
+  Qed.
+
+  Lemma deduced_iff explained time m :
+    means (Logged Deductions explained) [time; m] <-> step_at tr time (Deduce m).
+  Proof.
+    rewrite logged_iff. split; [|exists (Deduce m); simpl; auto].
+    intros ([|m'] & Hs & Hm); [easy | now destruct Hm as [<- | []]].
+  Qed.
+
+  Lemma normalise_sound f : forall env,
+    (satisfies tr env f -> holds env (normalise true f)) /\
+    (~ satisfies tr env f -> holds env (normalise false f)).
+  Proof.
+    induction f as [| | | | | |f IH|f IHf g IHg|f IHf g IHg|count f IH]; intro env; simpl.
+    - tauto.
+    - now rewrite logged_iff.
+    - now rewrite deduced_iff.
+    - now rewrite earlier_iff.
+    - now rewrite same_iff.
+    - now rewrite sort_iff.
+    - destruct (IH env), (classic (satisfies tr env f)); intuition.
+    - destruct (IHf env), (IHg env), (classic (satisfies tr env f)); intuition.
+    - destruct (IHf env), (IHg env). intuition.
+    - split.
+      + intros (values & Hcount & Hf%IH). eauto.
+      + intros Hnone values Hcount. apply IH. eauto.
+  Qed.
+End Meaning.

@@ -1,0 +1,80 @@
+(** What the strategy remembers about a branch.  Nothing in Search/ is proved or trusted:
+    a mistake here can cost a verdict, and cannot give a wrong one. *)
+
+From Tacit Require Export Checker.Tableau.
+
+Record item := { id : positive; head : predicate; args : list unknown }.
+
+Definition arg (n : nat) (it : item) : unknown := nth n (args it) (Moment 0).
+
+(** A disjunction or a universal, with the values that a universal has been given. *)
+Record pending := { label : positive; context : scope positive; body : goal; tried : list (list unknown) }.
+
+Record agenda := {
+  queue : list reason;      (* to be learnt before anything else *)
+  open : list item;         (* atoms that still want an explanation, newest first *)
+  settled : list item;
+  denials : list item;
+  choices : list pending;
+  universals : list pending;
+  guesses : nat             (* blind splits so far; they count against the bound *)
+}.
+
+Definition blank : agenda := Build_agenda [] [] [] [] [] [] 0.
+
+Definition with_queue q '(Build_agenda _ o s d c u g) := Build_agenda q o s d c u g.
+Definition on_open f '(Build_agenda q o s d c u g) := Build_agenda q (f o) s d c u g.
+Definition on_settled f '(Build_agenda q o s d c u g) := Build_agenda q o (f s) d c u g.
+Definition on_denials f '(Build_agenda q o s d c u g) := Build_agenda q o s (f d) c u g.
+Definition on_choices f '(Build_agenda q o s d c u g) := Build_agenda q o s d (f c) u g.
+Definition on_universals f '(Build_agenda q o s d c u g) := Build_agenda q o s d c (f u) g.
+Definition guessed '(Build_agenda q o s d c u g) := Build_agenda q o s d c u (S g).
+
+Definition without (gone : item) : list item -> list item :=
+  fix without l :=
+    match l with
+    | [] => []
+    | it :: l => if Pos.eqb (id it) (id gone) then l else it :: without l
+    end.
+
+Definition discard (it : item) : agenda -> agenda := on_open (without it).
+Definition settle (it : item) (a : agenda) : agenda := on_settled (cons it) (discard it a).
+Definition forget (it : item) (a : agenda) : agenda := on_settled (without it) (discard it a).
+
+(** "No values make this call match that left side", where the function differs. *)
+Definition void (st : store) (env : scope positive) (g : goal) : bool :=
+  match g with
+  | No Same [Var (S d, x); App f _] =>
+      match walk st (close env (Var (d, x))) with App f' _ => negb (Pos.eqb f f') | _ => false end
+  | _ => false
+  end.
+
+Definition file (st : store) '((n, c) : positive * claim) : agenda -> agenda :=
+  match c with
+  | Atom ((Logged _ true | Draws | Feeds | Rewritten _) as p) ts =>
+      on_settled (cons (Build_item n p ts))
+  | Atom p ts => on_open (cons (Build_item n p ts))
+  | Denial p ts => on_denials (cons (Build_item n p ts))
+  | Later env (Every _ g as u) =>
+      if void st env g then fun a => a else on_universals (cons (Build_pending n env u []))
+  | Later env g => on_choices (cons (Build_pending n env g []))
+  end.
+
+Definition file_news (sys : system) (a : agenda) : agenda := fold_right (file (bound sys)) a (news sys).
+
+Definition first {A B} (f : A -> option B) : list A -> option B :=
+  fix first l :=
+    match l with [] => None | a :: l => match f a with None => first l | found => found end end.
+
+(** The first of two options; the second is computed only when it is wanted. *)
+Notation "a 'orelse' b" := (match a with None => b | found => found end)
+  (at level 80, right associativity).
+
+Definition is_step (it : item) : bool := match head it with Fires _ => true | _ => false end.
+
+Definition is_deduction (it : item) : bool :=
+  match head it with Logged Deductions _ => true | _ => false end.
+
+(** The unknown that [t] stands for, if it is one. *)
+Definition name_of (st : store) (t : unknown) : option positive :=
+  match walk st t with Var x => Some x | _ => None end.

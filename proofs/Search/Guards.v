@@ -1,0 +1,90 @@
+(** Finding the values at which a universal has something to say: those that make all
+    of its guards true in the system. *)
+
+From Tacit Require Export Search.Agenda.
+
+Definition assignment := list (nat * unknown).
+
+Fixpoint lookup (x : nat) (s : assignment) : option unknown :=
+  match s with [] => None | (y, t) :: s => if x =? y then Some t else lookup x s end.
+
+Definition values_of (count : nat) (s : assignment) : list unknown :=
+  map (fun x => match lookup x s with Some t => t | None => Moment 0 end) (seq 0 count).
+
+Fixpoint assigned (s : assignment) (t : open_term) : bool :=
+  match t with
+  | Var (0, x) => negb (fails (lookup x s))
+  | App _ ts => every (assigned s) ts
+  | _ => true
+  end.
+
+Fixpoint cases (g : goal) : list goal :=
+  match g with Either g h => cases g ++ cases h | _ => [g] end.
+
+Section Guards.
+  Variables (sys : system) (env : scope positive) (count : nat).
+  Let st := bound sys.
+
+  Fixpoint matches (p : open_term) (t : unknown) (s : assignment) : option assignment :=
+    match p with
+    | Var (0, x) =>
+        match lookup x s with
+        | Some u => if identical st t u then Some s else None
+        | None => Some ((x, t) :: s)
+        end
+    | Var (S d, x) => if identical st t (close env (Var (d, x))) then Some s else None
+    | App f ps =>
+        match walk st t with
+        | App g ts =>
+            if Pos.eqb f g then
+              (fix each ps ts s :=
+                 match ps, ts with
+                 | p :: ps, t :: ts => match matches p t s with Some s => each ps ts s | None => None end
+                 | _, _ => Some s
+                 end) ps ts s
+            else None
+        | _ => None
+        end
+    | _ => if same_atom p (walk st t) then Some s else None
+    end.
+
+  Definition as_list {A} (o : option A) : list A := match o with Some a => [a] | None => [] end.
+
+  Definition by_action (found : list assignment) (guard : goal) : list assignment :=
+    match guard, found with
+    | No (Logged c _) [time; App f _ as m], _ :: _ =>
+        let entries := filter (fun '(c', _, m') =>
+          match walk st m' with App g _ => Pos.eqb f g &&& same_channel c c' | _ => false end) (log sys) in
+        flat_map (fun s => flat_map (fun '(_, time', m') =>
+          as_list (and_then (matches time time' s) (matches m m'))) entries) found
+    | No (Logged c _) [time; m], _ =>
+        flat_map (fun s => flat_map (fun '(c', time', m') =>
+          if same_channel c c' then as_list (and_then (matches m m' s) (matches time time')) else [])
+          (log sys)) found
+    | _, _ => found
+    end.
+
+  Definition by_equality (found : list assignment) (guard : goal) : list assignment :=
+    match guard with
+    | No Same [t; u] =>
+        flat_map (fun s =>
+          let against p known := as_list (matches p (close (values_of count s :: env) known) s) in
+          if assigned s t then against u t else if assigned s u then against t u else [s]) found
+    | _ => found
+    end.
+
+  Definition instances (g : goal) : list (list unknown) :=
+    let guards := cases g in
+    map (values_of count) (fold_left by_equality guards (fold_left by_action guards [[]])).
+End Guards.
+
+(** The instances of [u] that have not been tried. *)
+Definition untried (sys : system) (u : pending) : list (list unknown) :=
+  match body u with
+  | Every count g =>
+      fold_left (fun fresh values =>
+                   let seen := some (every2 (identical (bound sys)) values) in
+                   if seen (tried u) ||| seen fresh then fresh else values :: fresh)
+                (instances sys (context u) count g) []
+  | _ => []
+  end.

@@ -1,0 +1,180 @@
+(** The order in which the search takes its steps: first all that needs no case split,
+    then the open goal that is most likely to fail. *)
+
+From Tacit Require Export Search.Order Search.Guards Search.Rank.
+
+Section Strategy.
+  Context {W : Type}.
+
+  Definition decision := option (agenda * move W).
+
+  (** [outer] is one atom of two that claim the same thing, and [inner] the other. *)
+  Definition merge (a : agenda) '((kept, dropped) : item * item) : agenda * move W :=
+    (forget dropped a,
+     Learn (if is_step kept then Combine (id dropped) (id kept) else Combine (id kept) (id dropped))).
+
+  Fixpoint collision (key : item -> option positive) (seen : trie item) (l : list item) :=
+    match l with
+    | [] => None
+    | it :: l =>
+        match key it with
+        | None => collision key seen l
+        | Some k => match get k seen with
+                    | Some other => Some (other, it)
+                    | None => collision key (set k it seen) l
+                    end
+        end
+    end.
+
+  Section Branch.
+    Variables (sys : system) (a : agenda).
+    Let st := bound sys.
+
+    (** Two atoms about one step, one fresh name or one linear fact. *)
+    Definition merge_steps : decision :=
+      let place n it :=
+        match head it, arg (S n) it with
+        | Feeds, Moment c => option_map (fun x => Nat.iter c xO (xI x)) (name_of st (arg n it))
+        | _, _ => None
+        end in
+      let time it := if is_step it ||| is_deduction it then name_of st (arg 0 it) else None in
+      let drawn it := match head it with Draws => name_of st (arg 1 it) | _ => None end in
+      option_map (merge a)
+        (collision time Leaf (settled a ++ open a) orelse
+         first (fun key => collision key Leaf (settled a)) [drawn; place 0; place 2]).
+
+    (** Two deductions of one message. *)
+    Definition merge_deductions : decision :=
+      let fix scan seen l :=
+        match l with
+        | [] => None
+        | it :: l =>
+            match find (fun other => identical st (arg 1 other) (arg 1 it)) seen with
+            | Some other => Some (merge a (other, it))
+            | None => scan (it :: seen) l
+            end
+        end in
+      scan (filter is_deduction (settled a)) (filter is_deduction (open a)).
+
+    Definition find_cycle : decision :=
+      match sort_times sys (map snd (order sys)) with
+      | Cycle position => Some (a, Learn (Edge position))
+      | _ => None
+      end.
+
+    Definition find_denied : decision :=
+      first (fun it => if shown_true sys (head it) (args it) then Some (a, Learn (Recall (id it))) else None)
+            (denials a).
+
+    (** A chain through a message that the attacker knew before the output. *)
+    Definition find_echo : decision :=
+      first (fun chain =>
+        match head chain with
+        | Opens =>
+            first (fun known =>
+              if is_deduction known &&& identical st (arg 1 known) (arg 2 chain)
+                 &&& precedes sys (arg 0 known) (arg 0 chain)
+              then Some (a, Learn (Combine (id chain) (id known))) else None) (open a ++ settled a)
+        | _ => None
+        end) (open a).
+
+    Definition drop_choice (c : pending) : agenda :=
+      on_choices (filter (fun c' => negb (Pos.eqb (label c) (label c')))) a.
+
+    Definition find_unit : decision :=
+      first (fun c =>
+        match filter (fun g => negb (refuted sys (context c) g)) (cases (body c)) with
+        | [] | [_] => Some (drop_choice c, Learn (Recall (label c)))
+        | _ => None
+        end) (choices a).
+
+    Definition instantiate : decision :=
+      let found := map (fun u => (u, untried sys u)) (universals a) in
+      match flat_map (fun '(u, fresh) => map (Instance (label u)) fresh) found with
+      | [] => None
+      | r :: more =>
+          let noted '(u, fresh) := Build_pending (label u) (context u) (body u) (fresh ++ tried u) in
+          Some (with_queue more (on_universals (fun _ => map noted found) a), Learn r)
+      end.
+
+    Definition unfold_first (wanted : item -> bool) (done : item -> agenda -> agenda) : decision :=
+      option_map (fun it => (done it a, Split (Unfold (id it)))) (find wanted (open a)).
+
+    Definition dequeue : decision :=
+      match queue a with r :: more => Some (with_queue more a, Learn r) | [] => None end.
+
+    Definition pursue (t : target) : agenda * move W :=
+      match t with
+      | Explain it => (settle it a, Split (Unfold (id it)))
+      | Guess_chain it => (guessed (discard it a), Split (Unfold (id it)))
+      | Decide c => (drop_choice c, Split (Recall (label c)))
+      | Compare it => (on_denials (without it) a, Split (Unfold (id it)))
+      end.
+
+    Definition effort : nat :=
+      guesses a + length (filter (fun it => match head it with Fires (S _) => true | _ => false end)
+                                 (settled a)).
+  End Branch.
+
+  Fixpoint satisfied (sys : system) (env : scope positive) (g : goal) : bool :=
+    match g with
+    | Always => true
+    | Yes p ts => shown_true sys p (map (close env) ts)
+    | No p ts => shown_false sys p (map (close env) ts)
+    | Both g h => satisfied sys env g &&& satisfied sys env h
+    | Either g h => satisfied sys env g ||| satisfied sys env h
+    | _ => false
+    end.
+
+  (** Drops the disjunctions that already hold, and the goals that another atom has met. *)
+  Definition tidy (sys : system) (a : agenda) : agenda :=
+    let repeats it other :=
+      match head it, head other with
+      | Logged Actions _, Logged Actions _ | Consumes, Consumes | Reads, Reads | Computes, Computes =>
+          every2 (identical (bound sys)) (args it) (args other)
+      | _, _ => false
+      end in
+    on_choices (filter (fun c => negb (satisfied sys (context c) (body c))))
+      (on_open (filter (fun it => is_deduction it ||| negb (some (repeats it) (settled a)))) a).
+
+  (** What follows from the formulas alone. *)
+  Definition propagate (sys : system) (a : agenda) : decision :=
+    find_cycle sys a orelse find_denied sys a orelse find_unit sys a orelse instantiate sys a.
+
+  Definition or_else_stop (d : decision) : agenda * move W :=
+    match d with Some d => d | None => (blank, Stop None) end.
+
+  (** For a search through all executions, as far as [limit] protocol steps.  [finish] is
+      given each system that has nothing left to explain. *)
+  Definition backwards (G : guide) (limit : nat) (finish : system -> agenda -> option W)
+             (a : agenda) (sys : system) : agenda * move W :=
+    let st := bound sys in
+    let a := on_open (filter (fun it => negb (evident G st it))) (file_news sys a) in
+    or_else_stop (
+      dequeue a orelse
+      unfold_first a (openable st) discard orelse
+      unfold_first a (routine st) (fun it => match head it with Needs => discard it | _ => settle it end)
+      orelse
+      merge_steps sys a orelse
+      unfold_first a is_step settle orelse
+      merge_deductions sys a orelse
+      find_echo sys a orelse
+      let a := tidy sys a in
+      propagate sys a orelse
+      if limit <? effort a then None
+      else Some match best_target G sys a with
+                | Some t => pursue a t
+                | None => (a, Stop (finish sys a))
+                end).
+
+  (** For evaluating a formula on one trace. *)
+  Definition on_trace (a : agenda) (sys : system) : agenda * move W :=
+    let a := file_news sys a in
+    or_else_stop (
+      dequeue a orelse
+      find_denied sys a orelse
+      unfold_first a (fun _ => true) discard orelse
+      let a := tidy sys a in
+      propagate sys a orelse
+      option_map (fun c => pursue a (Decide c)) (hd_error (choices a))).
+End Strategy.

@@ -1,0 +1,1 @@
+"""Reading Tamarin theories: text, then parse tree, then checked syntax."""
