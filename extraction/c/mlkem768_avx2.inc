@@ -2,7 +2,7 @@
 //
 // From jasmin/mlkem768.jazz.
 //
-// ML-KEM-768 (FIPS 203) for x86-64 with AVX2, BMI1, BMI2 and POPCNT.
+// ML-KEM-768 (FIPS 203) for x86-64 with AVX2, BMI1 and POPCNT. The C also uses BMI2.
 //
 // Buffers may have any alignment. An output must not overlap another argument.
 //
@@ -18,7 +18,7 @@ static const int32_t AVX2_K = 3;
 
 static const int32_t AVX2_ETA1 = 2;
 
-// FIPS 203, section 2.4: the number of coefficients, and the modulus.
+// FIPS 203, section 8: the number of coefficients, and the modulus.
 static const int32_t AVX2_N = 256;
 
 static const int32_t AVX2_Q = 3329;
@@ -256,8 +256,8 @@ static const int32_t AVX2_SCALE_4 = 315;
 // param int SCALE_10 = ((1 << 26) + Q / 2) / Q;
 static const int32_t AVX2_SCALE_10 = 20159;
 
-// Byte orders for `pack`. The lower half gathers its d bytes. For d >= 8, the upper half gathers its
-// first eight and its last eight, so that two stores write exactly its d bytes; -1 gives a zero.
+// Byte orders for `pack`, where -1 gives a zero. Each half gathers its d bytes. For d >= 8, the
+// upper half takes its first eight and its last eight, so that two stores write exactly those d.
 static const uint8_t AVX2_PACK_12[32] TACIT_ALIGNED = {
     0, 1, 2, 3, 4, 5, 8, 9, 10, 11, 12, 13, 255, 255, 255, 255,
     0, 1, 2, 3, 4, 5, 8, 9, 4,  5,  8,  9,  10,  11,  12,  13};
@@ -270,8 +270,8 @@ static const uint8_t AVX2_PACK_4[32] TACIT_ALIGNED = {
     0,   1,   8,   9,   255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
     255, 255, 255, 255, 0,   1,   8,   9,   255, 255, 255, 255, 255, 255, 255, 255};
 
-// Byte orders for `unpack`: element k fetches two bytes that hold bits dk to dk + d - 1. For d >= 8,
-// the lower half starts as the first sixteen of the 2d bytes, and the upper half as the last.
+// Byte orders for `unpack`: element k fetches two bytes that hold bits dk to dk + d - 1. For
+// d >= 8, the lower half starts as the first sixteen of the 2d bytes, and the upper as the last.
 static const uint8_t AVX2_UNPACK_12[32] TACIT_ALIGNED = {0, 1, 1,  2,  3,  4,  4,  5,  6,  7, 7,
                                                          8, 9, 10, 10, 11, 4,  5,  5,  6,  7, 8,
                                                          8, 9, 10, 11, 11, 12, 13, 14, 14, 15};
@@ -297,8 +297,8 @@ static const uint16_t AVX2_LIFT_4[16] TACIT_ALIGNED = {4096, 256, 16, 1, 4096, 2
 static const uint16_t AVX2_BITS[16] TACIT_ALIGNED = {
     1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
 
-// What `continue_matrix` keeps between permutations, all of it public: how many coefficients each of
-// the three ways has found, how many entries are finished, and rho.
+// What `continue_matrix` keeps between permutations, all of it public: how many coefficients each
+// of the three ways has found, how many entries are finished, and rho.
 static const int32_t AVX2_FINISHED = 3;
 
 static const int32_t AVX2_RHO = 4;
@@ -317,6 +317,9 @@ static const uint8_t AVX2_CBD_VALUES[32] TACIT_ALIGNED = {
 
 // Element i is i.
 static const uint64_t AVX2_WAY_NUMBERS[4] TACIT_ALIGNED = {0, 1, 2, 3};
+
+// param int NOISE_STEPS = (2 * K + 4) / 4;
+static const int32_t AVX2_NOISE_STEPS = 2;
 
 // The size of ek once it is padded. For K = 2, 3 and 4, it is also that of z || c, and its 6, 9 or
 // 12 blocks are no more than the 6, 9 or 18 steps that the matrix takes at least.
@@ -456,7 +459,7 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 __m256i avx2_decompress(__m256i y, int32
   return x;
 }
 
-// FIPS 203, (2.3): adds g to f. The caller bounds the sum.
+// FIPS 203, section 2.4.5: adds g to f. The caller bounds the sum.
 static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_add(uint16_t f[restrict 256],
                                                       const uint16_t g[restrict 256]) {
   TACIT_UNROLL
@@ -1065,9 +1068,9 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_restart_ways(__m256i states[re
                                                                __m256i chosen,
                                                                const uint8_t seed[restrict 32],
                                                                __m256i tails, int32_t rate) {
+  __m256i fresh;
   TACIT_UNROLL
   for (int32_t i = 0; i < 25; i++) {
-    __m256i fresh;
     __m256i kept = _mm256_andnot_si256(chosen, states[i]);
     if (i < 4) {
       fresh = _mm256_set1_epi64x((long long)tacit_load64(&seed[8 * i]));
@@ -1095,13 +1098,12 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_squeeze_way(uint8_t output[res
   }
 }
 
-// FIPS 202, section 6.1: SHA3-512 of 32 + n bytes, for n from 0 to 32. `tail` holds the n bytes
-// and then zeros.
-static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_sha3_512(uint8_t digest[restrict 64],
-                                                           const uint8_t head[restrict 32],
-                                                           const uint8_t tail[restrict 32],
-                                                           int32_t n) {
-  uint64_t state[25] TACIT_ALIGNED;
+// FIPS 202, section 6.1, before the permutation: starts SHA3-512 of 32 + n bytes, for n from 0 to
+// 32. `tail` holds the n bytes and then zeros.
+static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_start_sha3_512(uint64_t state[restrict 25],
+                                                                 const uint8_t head[restrict 32],
+                                                                 const uint8_t tail[restrict 32],
+                                                                 int32_t n) {
   avx2_clear_x1(state);
   __m256i bytes = tacit_load256(head);
   tacit_store256(state, bytes);
@@ -1109,12 +1111,24 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_sha3_512(uint8_t digest[restri
   tacit_store256(&state[4], bytes);
   tacit_store8((uint8_t *)state + (32 + n), (uint8_t)AVX2_SHA3_SUFFIX);
   tacit_store8((uint8_t *)state + (AVX2_SHA3_512_RATE - 1), (uint8_t)AVX2_FINAL_BYTE);
+}
+
+// FIPS 202, Algorithm 8, step 8: 32 bytes of one state, from its byte `first`.
+static TACIT_INLINE TACIT_MLKEM768_AVX2 void
+avx2_squeeze_x1(uint8_t output[restrict 32], const uint64_t state[restrict 25], int32_t first) {
+  __m256i bytes = tacit_load256((const uint8_t *)state + first);
+  tacit_store256(output, bytes);
+}
+
+// FIPS 203, (4.5): G, which is SHA3-512 in two halves, on the input of `start_sha3_512`.
+static TACIT_INLINE TACIT_MLKEM768_AVX2 void
+avx2_hash_g(uint8_t first[restrict 32], uint8_t second[restrict 32],
+            const uint8_t head[restrict 32], const uint8_t tail[restrict 32], int32_t n) {
+  uint64_t state[25] TACIT_ALIGNED;
+  avx2_start_sha3_512(state, head, tail, n);
   avx2_permute_x1(state);
-  TACIT_UNROLL
-  for (int32_t i = 0; i < 2; i++) {
-    bytes = tacit_load256(&state[4 * i]);
-    tacit_store256(&digest[32 * i], bytes);
-  }
+  avx2_squeeze_x1(first, state, 0);
+  avx2_squeeze_x1(second, state, 32);
 }
 
 // Polynomials to bytes and back (FIPS 203, section 4.2.1), sixteen coefficients at a time. Sixteen
@@ -1323,8 +1337,8 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_start_matrix(uint64_t sampler[
   avx2_start_entries(states, sampler, transposed);
 }
 
-// FIPS 203, Algorithm 7, lines 6 to 15, on 24 bytes laid out for `unpack`: appends the numbers below
-// q to the `count` that the slot has, and returns the new count, at most N.
+// FIPS 203, Algorithm 7, lines 6 to 15, on 24 bytes laid out for `unpack`: appends the numbers
+// below q to the `count` that the slot has, and returns the new count, at most N.
 //
 // Each half is stored whole, the second at most eight places after the first. Since count <= N, all
 // of it lands in the slot.
@@ -1371,6 +1385,7 @@ static TACIT_NEVER_INLINE TACIT_MLKEM768_AVX2 void
 avx2_parse_blocks(uint16_t slots[restrict 816], uint64_t sampler[restrict 8],
                   const __m256i states[restrict 25]) {
   uint64_t counts[3];
+  __m256i groups[3] TACIT_ALIGNED;
   TACIT_UNROLL
   for (int32_t way = 0; way < 3; way++) {
     counts[way] = sampler[way];
@@ -1384,7 +1399,6 @@ avx2_parse_blocks(uint16_t slots[restrict 816], uint64_t sampler[restrict 8],
     __m256i even_bc = _mm256_unpacklo_epi64(b, c);
     __m256i odd_ab = _mm256_unpackhi_epi64(a, b);
     __m256i odd_bc = _mm256_unpackhi_epi64(b, c);
-    __m256i groups[3] TACIT_ALIGNED;
     groups[0] = _mm256_permute2x128_si256(even_ab, even_bc, 0x20);
     groups[1] = _mm256_permute2x128_si256(odd_ab, odd_bc, 0x20);
     groups[2] = _mm256_permute2x128_si256(even_ab, even_bc, 0x31);
@@ -1471,8 +1485,7 @@ avx2_sample_cbd_2(uint16_t f[restrict 256], const uint8_t bytes[restrict 128]) {
   }
 }
 
-// The arithmetic of K-PKE (FIPS 203, section 5). Its callers expand the matrix, because they have
-// hashes to run beside it.
+// K-PKE (FIPS 203, section 5) without its permutations, which the callers share with their hashes.
 //
 // FIPS 203, Algorithm 13, lines 9, 16 and 20: the secret s, from the outputs of the PRF, both
 // encoded and ready to multiply by.
@@ -1514,8 +1527,8 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_transform(uint16_t prepared[re
   avx2_prepare(prepared, f, scale, quotient);
 }
 
-// FIPS 203, Algorithm 14, lines 19 and 21: the inverse NTT of an inner product, plus noise. It is at
-// most 15658 in size.
+// FIPS 203, Algorithm 14, lines 19 and 21: the inverse NTT of an inner product, plus noise. It is
+// at most 15658 in size.
 static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_noisy_product(uint16_t f[restrict 256],
                                                                 const uint16_t row[restrict 816],
                                                                 const uint16_t y[restrict 1536],
@@ -1527,23 +1540,23 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_noisy_product(uint16_t f[restr
   avx2_add(f, e);
 }
 
-// FIPS 203, Algorithm 14, lines 9 to 17: PRF(r, b) for b from 0 to 2K, four at a time.
-static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_expand_noise(uint8_t noise[restrict 896],
-                                                               const uint8_t r[restrict 32]) {
-  __m256i states[25] TACIT_ALIGNED;
+// FIPS 203, Algorithm 14, lines 9 to 17, before a permutation: starts four of the PRFs.
+static TACIT_INLINE TACIT_MLKEM768_AVX2 void
+avx2_start_noise(__m256i states[restrict 25], const uint8_t r[restrict 32], int32_t step) {
   avx2_clear_x4(states);
+  __m256i counters = avx2_splat64(4 * step);
+  counters = _mm256_add_epi64(counters, tacit_load256(AVX2_WAY_NUMBERS));
+  avx2_start_prf(states, tacit_load256(AVX2_ALL_WAYS), r, counters);
+}
+
+// FIPS 203, Algorithm 14, lines 9 to 17, after that permutation.
+static TACIT_INLINE TACIT_MLKEM768_AVX2 void
+avx2_finish_noise(uint8_t noise[restrict 896], const __m256i states[restrict 25], int32_t step) {
   TACIT_UNROLL
-  for (int32_t step = 0; step < 2; step++) {
-    __m256i counters = avx2_splat64(4 * step);
-    counters = _mm256_add_epi64(counters, tacit_load256(AVX2_WAY_NUMBERS));
-    avx2_start_prf(states, tacit_load256(AVX2_ALL_WAYS), r, counters);
-    avx2_permute_x4(states);
-    TACIT_UNROLL
-    for (int32_t way = 0; way < 4; way++) {
-      int32_t start = AVX2_NOISE_BYTES * (4 * step + way);
-      if (4 * step + way <= 2 * AVX2_K) {
-        avx2_finish_prf(&noise[start], states, way);
-      }
+  for (int32_t way = 0; way < 4; way++) {
+    int32_t start = AVX2_NOISE_BYTES * (4 * step + way);
+    if (4 * step + way <= 2 * AVX2_K) {
+      avx2_finish_prf(&noise[start], states, way);
     }
   }
 }
@@ -1553,9 +1566,7 @@ static TACIT_NEVER_INLINE TACIT_MLKEM768_AVX2 void avx2_encrypt(uint8_t c[restri
                                                                 const uint16_t a[restrict 2448],
                                                                 const uint16_t t[restrict 816],
                                                                 const uint8_t m[restrict 32],
-                                                                const uint8_t r[restrict 32]) {
-  uint8_t noise[896] TACIT_ALIGNED;
-  avx2_expand_noise(noise, r);
+                                                                const uint8_t noise[restrict 896]) {
   uint16_t y[1536] TACIT_ALIGNED;
   uint16_t f[256] TACIT_ALIGNED;
   for (int32_t i = 0; i < AVX2_K; i++) {
@@ -1566,6 +1577,7 @@ static TACIT_NEVER_INLINE TACIT_MLKEM768_AVX2 void avx2_encrypt(uint8_t c[restri
     avx2_noisy_product(f, &a[AVX2_K * AVX2_SLOT * i], y, &noise[AVX2_NOISE_BYTES * (AVX2_K + i)]);
     avx2_encode_10(&c[AVX2_U_BYTES * i], f);
   }
+  // The subarray gives jasminc a fresh pointer, which it can put in the callee's register.
   avx2_noisy_product(f, t, y, &noise[AVX2_NOISE_BYTES * 2 * AVX2_K]);
   avx2_add_message(f, m);
   avx2_encode_4(&c[AVX2_K * AVX2_U_BYTES], f);
@@ -1597,7 +1609,9 @@ static TACIT_NEVER_INLINE TACIT_MLKEM768_AVX2 void avx2_decrypt(uint8_t m[restri
 //                   first three ways   last way         fifth state
 //   generate_keys   A                  PRF for s and e  H(ek), as the rows of t appear
 //   encapsulate     A transposed       H(ek)
-//   decapsulate     A transposed       H(ek)            J(z || c)
+//   decapsulate     A transposed       H(ek)            G, then J(z || c)
+//
+// Encryption's noise follows in steps of its own, and the first of those also finishes J.
 //
 // Copies a seed or a digest.
 static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_copy_32(uint8_t copy[restrict 32],
@@ -1616,7 +1630,7 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_copy_key(uint8_t copy[restrict
   }
 }
 
-// FIPS 202, Algorithm 9: pads a message of 32 `vectors` bytes, in place.
+// FIPS 202, Algorithm 9: pads a message of 32 * `vectors` bytes, in place.
 static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_pad(uint8_t message[restrict 1224],
                                                       int32_t vectors, int32_t suffix) {
   TACIT_UNROLL
@@ -1643,16 +1657,17 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_generate_keys(uint8_t ek[restr
                                                                 uint8_t dk[restrict 2400],
                                                                 const uint8_t coins[restrict 64]) {
   // (rho, sigma) = G(d || k).
-  uint8_t seeds[64] TACIT_ALIGNED;
+  uint8_t rho[32] TACIT_ALIGNED;
+  uint8_t sigma[32] TACIT_ALIGNED;
   uint8_t k[32] TACIT_ALIGNED;
-  __m256i bytes = _mm256_setzero_si256();
-  tacit_store256(k, bytes);
+  __m256i zero = _mm256_setzero_si256();
+  tacit_store256(k, zero);
   k[0] = (uint8_t)AVX2_K;
-  avx2_sha3_512(seeds, coins, k, 1);
+  avx2_hash_g(rho, sigma, coins, k, 1);
   avx2_copy_32(&dk[AVX2_DK_Z], &coins[32]);
 
   uint8_t message[1224] TACIT_ALIGNED;
-  avx2_copy_32(&message[AVX2_VECTOR_BYTES], seeds);
+  avx2_copy_32(&message[AVX2_VECTOR_BYTES], rho);
   avx2_pad(message, 37, AVX2_SHA3_SUFFIX);
 
   uint16_t a[2448] TACIT_ALIGNED;
@@ -1661,7 +1676,7 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_generate_keys(uint8_t ek[restr
   __m256i states[25] TACIT_ALIGNED;
   uint64_t hash[25] TACIT_ALIGNED;
   uint64_t sampler[8] TACIT_ALIGNED;
-  avx2_start_matrix(sampler, states, seeds, 0);
+  avx2_start_matrix(sampler, states, rho, 0);
   avx2_clear_x1(hash);
   uint64_t steps = 0;
   uint64_t hashed = 0;
@@ -1671,7 +1686,7 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_generate_keys(uint8_t ek[restr
     while ((int64_t)lacking < (int64_t)0) {
       if (steps < (uint64_t)(2 * AVX2_K)) {
         __m256i counters = _mm256_set1_epi64x((long long)steps);
-        avx2_start_prf(states, tacit_load256(AVX2_LAST_WAY), &seeds[32], counters);
+        avx2_start_prf(states, tacit_load256(AVX2_LAST_WAY), sigma, counters);
       }
       start = hashed;
       hashed += (uint64_t)AVX2_RATE;
@@ -1708,8 +1723,7 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_generate_keys(uint8_t ek[restr
     avx2_permute_x1(hash);
     start += (uint64_t)AVX2_RATE;
   }
-  bytes = tacit_load256(hash);
-  tacit_store256(&dk[AVX2_DK_H], bytes);
+  avx2_squeeze_x1(&dk[AVX2_DK_H], hash, 0);
 }
 
 // FIPS 203, Algorithm 14, lines 4 to 8: the transpose of A, and H(ek) in the last way.
@@ -1747,11 +1761,18 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 uint32_t avx2_encapsulate(uint8_t c[rest
     uint8_t h[32] TACIT_ALIGNED;
     avx2_expand_key(a, h, ek);
 
-    // (K, r) = G(m || H(ek)).
-    uint8_t seeds[64] TACIT_ALIGNED;
-    avx2_sha3_512(seeds, m, h, 32);
-    avx2_copy_32(key, seeds);
-    avx2_encrypt(c, a, t, m, &seeds[32]);
+    uint8_t r[32] TACIT_ALIGNED;
+    avx2_hash_g(key, r, m, h, 32);
+
+    uint8_t noise[896] TACIT_ALIGNED;
+    TACIT_UNROLL
+    for (int32_t step = 0; step < AVX2_NOISE_STEPS; step++) {
+      __m256i states[25] TACIT_ALIGNED;
+      avx2_start_noise(states, r, step);
+      avx2_permute_x4(states);
+      avx2_finish_noise(noise, states, step);
+    }
+    avx2_encrypt(c, a, t, m, noise);
     status = 0;
   } else {
     __m256i zero = _mm256_setzero_si256();
@@ -1765,12 +1786,13 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 uint32_t avx2_encapsulate(uint8_t c[rest
   return status;
 }
 
-// `expand_key` on the ek inside dk, with J(z || c) of FIPS 203, Algorithm 18, line 7, in the fifth
-// state.
+// FIPS 203, Algorithm 18: all its hashing, given m'. That is (K', r') of line 6, K-bar of line 7,
+// the transpose of A and the noise of line 8, and H(ek) for the check of section 7.3.
 static TACIT_INLINE TACIT_MLKEM768_AVX2 void
-avx2_expand_key_and_reject(uint16_t a[restrict 2448], uint8_t h[restrict 32],
-                           uint8_t rejected[restrict 32], const uint8_t dk[restrict 2400],
-                           const uint8_t c[restrict 1088]) {
+avx2_hash_for_decapsulation(uint8_t accepted[restrict 32], uint8_t rejected[restrict 32],
+                            uint16_t a[restrict 2448], uint8_t noise[restrict 896],
+                            uint8_t h[restrict 32], const uint8_t dk[restrict 2400],
+                            const uint8_t c[restrict 1088], const uint8_t m[restrict 32]) {
   uint8_t key[1224] TACIT_ALIGNED;
   uint8_t zc[1224] TACIT_ALIGNED;
   avx2_copy_key(key, &dk[AVX2_DK_EK]);
@@ -1782,24 +1804,42 @@ avx2_expand_key_and_reject(uint16_t a[restrict 2448], uint8_t h[restrict 32],
   }
   avx2_pad(zc, 35, AVX2_SHAKE_SUFFIX);
 
+  uint8_t r[32] TACIT_ALIGNED;
   __m256i states[25] TACIT_ALIGNED;
-  uint64_t j[25] TACIT_ALIGNED;
   uint64_t sampler[8] TACIT_ALIGNED;
   avx2_start_matrix(sampler, states, &key[AVX2_VECTOR_BYTES], 1);
-  avx2_clear_x1(j);
+  uint64_t fifth[25] TACIT_ALIGNED;
+  avx2_start_sha3_512(fifth, m, &dk[AVX2_DK_H], 32);
   uint64_t hashed = 0;
   while (hashed < (uint64_t)AVX2_PADDED_BYTES) {
     uint64_t start = hashed;
     avx2_absorb_last_way(states, &key[start]);
-    avx2_absorb_x1(j, &zc[start]);
-    avx2_permute_x5(states, j);
+    avx2_permute_x5(states, fifth);
+    if (hashed == 0) {
+      avx2_squeeze_x1(accepted, fifth, 0);
+      avx2_squeeze_x1(r, fifth, 32);
+      avx2_clear_x1(fifth);
+    }
+    // J runs one step behind H.
+    start = hashed;
+    avx2_absorb_x1(fifth, &zc[start]);
     avx2_continue_matrix(a, states, sampler, 1);
     hashed += (uint64_t)AVX2_RATE;
   }
   avx2_squeeze_way(h, states, 3, 0);
-  __m256i digest = tacit_load256(j);
-  tacit_store256(rejected, digest);
   avx2_finish_transpose(a, states, sampler);
+
+  TACIT_UNROLL
+  for (int32_t step = 0; step < AVX2_NOISE_STEPS; step++) {
+    avx2_start_noise(states, r, step);
+    if (step == 0) {
+      avx2_permute_x5(states, fifth);
+      avx2_squeeze_x1(rejected, fifth, 0);
+    } else {
+      avx2_permute_x4(states);
+    }
+    avx2_finish_noise(noise, states, step);
+  }
 }
 
 // FIPS 203, Algorithm 18, lines 9 to 11: `accepted` if the ciphertexts are equal, and otherwise
@@ -1827,10 +1867,17 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_select_key(uint8_t key[restric
 static TACIT_INLINE TACIT_MLKEM768_AVX2 uint32_t avx2_decapsulate(uint8_t key[restrict 32],
                                                                   const uint8_t c[restrict 1088],
                                                                   const uint8_t dk[restrict 2400]) {
-  uint16_t a[2448] TACIT_ALIGNED;
-  uint8_t h[32] TACIT_ALIGNED;
+  uint16_t v[816] TACIT_ALIGNED;
+  uint8_t m[32] TACIT_ALIGNED;
+  avx2_decode_12(v, dk);
+  avx2_decrypt(m, v, c);
+
+  uint8_t accepted[32] TACIT_ALIGNED;
   uint8_t rejected[32] TACIT_ALIGNED;
-  avx2_expand_key_and_reject(a, h, rejected, dk, c);
+  uint8_t h[32] TACIT_ALIGNED;
+  uint16_t a[2448] TACIT_ALIGNED;
+  uint8_t noise[896] TACIT_ALIGNED;
+  avx2_hash_for_decapsulation(accepted, rejected, a, noise, h, dk, c, m);
 
   __m256i difference = tacit_load256(h);
   difference = _mm256_xor_si256(difference, tacit_load256(&dk[AVX2_DK_H]));
@@ -1840,19 +1887,10 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 uint32_t avx2_decapsulate(uint8_t key[re
   TACIT_DECLASSIFY(&valid, sizeof(uint32_t));
   uint32_t status;
   if (valid != 0) {
-    uint16_t v[816] TACIT_ALIGNED;
-    uint8_t m[32] TACIT_ALIGNED;
-    avx2_decode_12(v, dk);
-    avx2_decrypt(m, v, c);
-
-    // (K', r') = G(m' || h).
-    uint8_t seeds[64] TACIT_ALIGNED;
-    avx2_sha3_512(seeds, m, h, 32);
-
     uint8_t again[1088] TACIT_ALIGNED;
     avx2_decode_12(v, &dk[AVX2_DK_EK]);
-    avx2_encrypt(again, a, v, m, &seeds[32]);
-    avx2_select_key(key, seeds, rejected, c, again);
+    avx2_encrypt(again, a, v, m, noise);
+    avx2_select_key(key, accepted, rejected, c, again);
     status = 0;
   } else {
     __m256i zero = _mm256_setzero_si256();

@@ -129,7 +129,7 @@ class Expressions:
             case Node("cast", [target, operand]):
                 return self.cast(node, target, self.expr(operand))
             case Node("instruction", [name, *operands]):
-                return self.instruction(node, name, operands)
+                return self.instruction(node, name, list(map(self.expr, operands)))
         return self.place(node)
 
     def place(self, node: Node) -> ir.Place:
@@ -182,7 +182,7 @@ class Expressions:
             return ir.Cast(operand, word)
         raise self.refusal(node, f"no cast `({target})` of {describe(operand.type)}")
 
-    def instruction(self, node: Node, name: str, operands: list[Node]) -> ir.Intrinsic:
+    def instruction(self, node: Node, name: str, operands: list[ir.Expr]) -> ir.Intrinsic:
         if name not in INSTRUCTIONS:
             raise self.refusal(node, f"the instruction `{name}` is unknown")
         instruction = INSTRUCTIONS[name]
@@ -190,8 +190,8 @@ class Expressions:
             raise self.refusal(node, f"`{name}` takes {len(instruction.operands)} operands")
         arguments = []
         for i, (operand, type_) in enumerate(zip(operands, instruction.operands, strict=True)):
-            value = self.literal(operand) if i in instruction.immediates else self.expr(operand)
-            arguments.append(self.converted(operand, value, type_))
+            constant = self.folded(operand) if i in instruction.immediates else None
+            arguments.append(self.converted(node, constant or operand, type_))
         return ir.Intrinsic(instruction, tuple(arguments))
 
     def binary(
@@ -199,12 +199,12 @@ class Expressions:
     ) -> ir.Expr:
         b = self.expr(right)
         if b.type == ir.V256 and left.data == "complement" and symbol == "&" and not lanes:
-            return self.instruction(node, "VPANDN_256", [*left.children, right])
+            return self.instruction(node, "VPANDN_256", [self.expr(*left.children), b])
         a = self.expr(left)
         if lanes or isinstance(a.type, ir.Vector):
             if symbol not in OPERATORS:
                 raise self.refusal(node, f"no `{symbol}` on vectors")
-            return self.instruction(node, f"{OPERATORS[symbol]}_{lanes or 256}", [left, right])
+            return self.instruction(node, f"{OPERATORS[symbol]}_{lanes or 256}", [a, b])
         if a.type == b.type == INT:
             return self.integer(node, a, symbol, b)
         return self.word(node, a, symbol, b)
@@ -219,7 +219,7 @@ class Expressions:
         if x is None or y is None:
             if expr.op in (ir.Op.SHL, ir.Op.DIV, ir.Op.REM):
                 raise self.refusal(node, f"`{symbol}` on an int needs numbers and `param`s")
-            return expr
+            return ir.Binary(expr.op, a, y) if y and expr.op is ir.Op.SHR else expr
         if expr.op in ir.SHIFTS and not 0 <= y.value <= _WIDEST_SHIFT:
             raise self.refusal(node, f"a shift count must be from 0 to {_WIDEST_SHIFT}")
         if expr.op in (ir.Op.DIV, ir.Op.REM) and (x.value < 0 or y.value <= 0):
@@ -239,7 +239,7 @@ class Expressions:
             raise self.refusal(node, f"no `{symbol}` on {describe(type_)}")
         assert isinstance(type_, ir.Int)
         if op in ir.SHIFTS:
-            return ir.Binary(op, a, self.converted(node, b, INT))
+            return ir.Binary(op, a, self.folded(b) or self.converted(node, b, INT))
         a, b = self.converted(node, a, type_), self.converted(node, b, type_)
         if signed:
             a, b = (ir.Cast(operand, ir.Int(type_.bits, signed=True)) for operand in (a, b))

@@ -29,6 +29,7 @@ class Statements:
         self.source = expressions.source
         # Jasmin declares a counter beforehand, and the IR in its loop.
         self.counters = {loop.children[1] for loop in body.find_data("for_loop")}
+        self.loops = 0
 
     def notes(self, node: Node) -> Iterator[ir.Comment]:
         last_line = node.meta.line if node.data in _COMPOUND else node.meta.end_line
@@ -49,6 +50,12 @@ class Statements:
         self.e.locals = outer.new_child()
         lowered = self.sequence(node.children if node.data == "block" else [node])
         self.e.locals = outer
+        return lowered
+
+    def loop_body(self, node: Node) -> ir.Block:
+        self.loops += 1
+        lowered = self.block(node)
+        self.loops -= 1
         return lowered
 
     def statement(self, node: Node) -> Iterator[ir.Statement]:
@@ -76,9 +83,9 @@ class Statements:
                 unroll = "keep_loop" not in annotations(e, notes, ("keep_loop",))
                 counter = self.local(node, name)
                 bounds = e.typed(start, INT), e.typed(stop, INT)
-                yield ir.For(position, counter, *bounds, self.block(body), unroll=unroll)
+                yield ir.For(position, counter, *bounds, self.loop_body(body), unroll=unroll)
             case Node("while_loop", [test, body]):
-                yield ir.While(position, e.typed(test, ir.BOOL), self.block(body))
+                yield ir.While(position, e.typed(test, ir.BOOL), self.loop_body(body))
             case _:
                 raise AssertionError(node.data)
 
@@ -107,8 +114,12 @@ class Statements:
             return
         self.declare(item, name, variable)
         if not value:
-            if variable.type != INT or name not in self.counters:
-                yield ir.Let(position, variable)
+            if variable.type == INT and name in self.counters:
+                return
+            if self.loops:
+                # In Jasmin it would keep its value from one round to the next, but not in C.
+                raise self.e.refusal(item, "a variable that is declared in a loop needs a value")
+            yield ir.Let(position, variable)
             return
         match self.assignment([variable], value[0]):
             case ir.Assign(value=initial):
