@@ -11,12 +11,37 @@ typedef struct {
   size_t position;
 } Sponge;
 
+// x86 needs two instructions for χ's `!a & b`. With these six lanes kept complemented between
+// rounds, De Morgan's laws let a compiler drop most of the `!` (the Keccak team's lane
+// complementing transform).
+static const size_t COMPLEMENTED[6] = {1, 2, 8, 12, 17, 20};
+
 // i mod 5, so that nothing divides even where the loops are not unrolled.
 static const size_t MOD5[17] = {0, 1, 2, 3, 4, 0, 1, 2, 3, 4, 0, 1, 2, 3, 4, 0, 1};
 
 // How far ρ rotates the lane (x, y), at index x + 5y (Table 2).
 static const uint32_t RHO_OFFSETS[25] = {0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,  10, 43,
                                          25, 39, 41, 45, 15, 21, 8,  18, 2,  61, 56, 14};
+
+// Likewise after θ, which spreads each lane to the two columns beside it.
+static const uint64_t FLIP_AFTER_THETA[25] = {
+    0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff,
+    0x0000000000000000, 0xffffffffffffffff, 0x0000000000000000, 0x0000000000000000,
+    0x0000000000000000, 0x0000000000000000, 0xffffffffffffffff, 0x0000000000000000,
+    0xffffffffffffffff, 0xffffffffffffffff, 0x0000000000000000, 0xffffffffffffffff,
+    0x0000000000000000, 0xffffffffffffffff, 0xffffffffffffffff, 0x0000000000000000,
+    0x0000000000000000, 0x0000000000000000, 0x0000000000000000, 0xffffffffffffffff,
+    0x0000000000000000};
+
+// All ones for each lane that is complemented between rounds.
+static const uint64_t FLIP[25] = {
+    0x0000000000000000, 0xffffffffffffffff, 0xffffffffffffffff, 0x0000000000000000,
+    0x0000000000000000, 0x0000000000000000, 0x0000000000000000, 0x0000000000000000,
+    0xffffffffffffffff, 0x0000000000000000, 0x0000000000000000, 0x0000000000000000,
+    0xffffffffffffffff, 0x0000000000000000, 0x0000000000000000, 0x0000000000000000,
+    0x0000000000000000, 0xffffffffffffffff, 0x0000000000000000, 0x0000000000000000,
+    0xffffffffffffffff, 0x0000000000000000, 0x0000000000000000, 0x0000000000000000,
+    0x0000000000000000};
 
 // What ι adds to the lane (0, 0) in each round.
 static const uint64_t ROUND_CONSTANTS[24] = {
@@ -140,6 +165,14 @@ static TACIT_INLINE void sponge_add_byte(Sponge *restrict self, size_t i, uint8_
   self->lanes[i >> 3] ^= (uint64_t)byte << (8 * (i & 7));
 }
 
+// From hacspec/impl/src/keccak.rs.
+static TACIT_INLINE void keccak_complement(uint64_t lanes[restrict 25]) {
+  TACIT_UNROLL
+  for (size_t i = 0; i < 6; i++) {
+    lanes[COMPLEMENTED[i]] = ~lanes[COMPLEMENTED[i]];
+  }
+}
+
 // One round from `a` into `e`. It makes a row at a time, so that few lanes are live at once.
 // From hacspec/impl/src/keccak.rs.
 static TACIT_INLINE void keccak_round(uint64_t e[restrict 25], const uint64_t a[restrict 25],
@@ -163,12 +196,13 @@ static TACIT_INLINE void keccak_round(uint64_t e[restrict 25], const uint64_t a[
     TACIT_UNROLL
     for (size_t x = 0; x < 5; x++) {
       size_t column = MOD5[x + 3 * y];
-      b[x] = tacit_rotate_left64(a[column + 5 * x] ^ d[column], RHO_OFFSETS[column + 5 * x]);
+      size_t lane = column + 5 * x;
+      b[x] = tacit_rotate_left64(a[lane] ^ d[column], RHO_OFFSETS[lane]) ^ FLIP_AFTER_THETA[lane];
     }
     // χ
     TACIT_UNROLL
     for (size_t x = 0; x < 5; x++) {
-      e[x + 5 * y] = b[x] ^ (~b[MOD5[x + 1]] & b[MOD5[x + 2]]);
+      e[x + 5 * y] = b[x] ^ (~b[MOD5[x + 1]] & b[MOD5[x + 2]]) ^ FLIP[x + 5 * y];
     }
   }
   // ι
@@ -179,10 +213,12 @@ static TACIT_INLINE void keccak_round(uint64_t e[restrict 25], const uint64_t a[
 // From hacspec/impl/src/keccak.rs.
 static TACIT_NEVER_INLINE void keccak_permute(uint64_t lanes[restrict 25]) {
   uint64_t other[25] = {0};
+  keccak_complement(lanes);
   for (size_t i = 0; i < 12; i++) {
     keccak_round(other, lanes, ROUND_CONSTANTS[2 * i]);
     keccak_round(lanes, other, ROUND_CONSTANTS[2 * i + 1]);
   }
+  keccak_complement(lanes);
 }
 
 // Permutes, if the block is used up.
@@ -632,8 +668,9 @@ static TACIT_NEVER_INLINE void serialize_decode_12(int16_t f[restrict 256],
                                                    const uint8_t bytes[restrict 384]) {
   for (size_t i = 0; i < 32; i++) {
     uint64_t words[2] = {0};
+    words[0] = tacit_load64(&bytes[12 * i]);
     TACIT_UNROLL
-    for (size_t j = 0; j < 12; j++) {
+    for (size_t j = 8; j < 12; j++) {
       words[j >> 3] |= (uint64_t)bytes[12 * i + j] << (8 * (j & 7));
     }
     uint64_t halves[2] = {words[0], (words[0] >> 48) | (words[1] << 16)};
@@ -803,9 +840,10 @@ static TACIT_INLINE int16_t field_compress_10(int16_t x, int16_t zero) {
 // Compress_D, from any coefficients to 0..2ᴰ.
 // From hacspec/impl/src/poly.rs, with D = 10.
 static void poly_compress_10(int16_t f[restrict 256]) {
+  poly_reduce(f);
   int16_t zero = field_opaque_zero();
   for (size_t i = 0; i < N; i++) {
-    f[i] = field_compress_10(field_canonical(f[i], zero), zero);
+    f[i] = field_compress_10(f[i], zero);
   }
 }
 
@@ -883,9 +921,10 @@ static TACIT_INLINE int16_t field_compress_4(int16_t x, int16_t zero) {
 // Compress_D, from any coefficients to 0..2ᴰ.
 // From hacspec/impl/src/poly.rs, with D = 4.
 static void poly_compress_4(int16_t f[restrict 256]) {
+  poly_reduce(f);
   int16_t zero = field_opaque_zero();
   for (size_t i = 0; i < N; i++) {
-    f[i] = field_compress_4(field_canonical(f[i], zero), zero);
+    f[i] = field_compress_4(f[i], zero);
   }
 }
 
@@ -1018,8 +1057,9 @@ static TACIT_NEVER_INLINE void serialize_decode_10(int16_t f[restrict 256],
                                                    const uint8_t bytes[restrict 320]) {
   for (size_t i = 0; i < 32; i++) {
     uint64_t words[2] = {0};
+    words[0] = tacit_load64(&bytes[10 * i]);
     TACIT_UNROLL
-    for (size_t j = 0; j < 10; j++) {
+    for (size_t j = 8; j < 10; j++) {
       words[j >> 3] |= (uint64_t)bytes[10 * i + j] << (8 * (j & 7));
     }
     uint64_t halves[2] = {words[0], (words[0] >> 40) | (words[1] << 24)};
@@ -1093,9 +1133,10 @@ static TACIT_INLINE int16_t field_compress_1(int16_t x, int16_t zero) {
 // Compress_D, from any coefficients to 0..2ᴰ.
 // From hacspec/impl/src/poly.rs, with D = 1.
 static void poly_compress_1(int16_t f[restrict 256]) {
+  poly_reduce(f);
   int16_t zero = field_opaque_zero();
   for (size_t i = 0; i < N; i++) {
-    f[i] = field_compress_1(field_canonical(f[i], zero), zero);
+    f[i] = field_compress_1(f[i], zero);
   }
 }
 

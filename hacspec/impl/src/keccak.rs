@@ -9,6 +9,41 @@ pub type Lanes = [U64; 25];
 /// i mod 5, so that nothing divides even where the loops are not unrolled.
 const MOD5: [usize; 17] = [0, 1, 2, 3, 4, 0, 1, 2, 3, 4, 0, 1, 2, 3, 4, 0, 1];
 
+/// x86 needs two instructions for χ's `!a & b`. With these six lanes kept complemented between
+/// rounds, De Morgan's laws let a compiler drop most of the `!` (the Keccak team's lane
+/// complementing transform).
+const COMPLEMENTED: [usize; 6] = [1, 2, 8, 12, 17, 20];
+
+/// All ones for each lane that is complemented between rounds.
+const FLIP: [u64; 25] = flips(false);
+/// Likewise after θ, which spreads each lane to the two columns beside it.
+const FLIP_AFTER_THETA: [u64; 25] = flips(true);
+
+const fn flips(after_theta: bool) -> [u64; 25] {
+    let mut flip = [0u64; 25];
+    let mut i: usize = 0;
+    while i < 6 {
+        let lane = COMPLEMENTED[i];
+        flip[lane] ^= !0;
+        let mut y: usize = 0;
+        while after_theta && y < 5 {
+            flip[(lane + 1) % 5 + 5 * y] ^= !0;
+            flip[(lane + 4) % 5 + 5 * y] ^= !0;
+            y += 1;
+        }
+        i += 1;
+    }
+    flip
+}
+
+#[inline(always)]
+fn complement(lanes: &mut Lanes) {
+    #[cfg_attr(extract, unroll)]
+    for i in 0..6 {
+        lanes[COMPLEMENTED[i]] = !lanes[COMPLEMENTED[i]];
+    }
+}
+
 /// One round from `a` into `e`. It makes a row at a time, so that few lanes are live at once.
 #[inline(always)]
 fn round(e: &mut Lanes, a: &Lanes, constant: u64) {
@@ -31,12 +66,13 @@ fn round(e: &mut Lanes, a: &Lanes, constant: u64) {
         #[cfg_attr(extract, unroll)]
         for x in 0..5 {
             let column = MOD5[x + 3 * y];
-            b[x] = (a[column + 5 * x] ^ d[column]).rotate_left(RHO_OFFSETS[column + 5 * x]);
+            let lane = column + 5 * x;
+            b[x] = (a[lane] ^ d[column]).rotate_left(RHO_OFFSETS[lane]) ^ FLIP_AFTER_THETA[lane];
         }
         // χ
         #[cfg_attr(extract, unroll)]
         for x in 0..5 {
-            e[x + 5 * y] = b[x] ^ (!b[MOD5[x + 1]] & b[MOD5[x + 2]]);
+            e[x + 5 * y] = b[x] ^ (!b[MOD5[x + 1]] & b[MOD5[x + 2]]) ^ FLIP[x + 5 * y];
         }
     }
     // ι
@@ -47,8 +83,10 @@ fn round(e: &mut Lanes, a: &Lanes, constant: u64) {
 #[inline(never)]
 pub fn permute(lanes: &mut Lanes) {
     let mut other = [U64(0); 25];
+    complement(lanes);
     for i in 0..ROUNDS / 2 {
         round(&mut other, lanes, ROUND_CONSTANTS[2 * i]);
         round(lanes, &other, ROUND_CONSTANTS[2 * i + 1]);
     }
+    complement(lanes);
 }

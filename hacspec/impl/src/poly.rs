@@ -40,9 +40,10 @@ pub fn reduce(f: &mut Poly) {
 
 /// Compress_D, from any coefficients to 0..2ᴰ.
 pub fn compress<const D: usize>(f: &mut Poly) {
+    reduce(f);
     let zero = field::opaque_zero();
     for i in 0..N {
-        f[i] = field::compress::<D>(field::canonical(f[i], zero), zero);
+        f[i] = field::compress::<D>(f[i], zero);
     }
 }
 

@@ -35,8 +35,11 @@ pub fn encode<const D: usize>(bytes: &mut [U8], f: &Poly) {
 pub fn decode<const D: usize>(f: &mut Poly, bytes: &[U8]) {
     for i in 0..N / 8 {
         let mut words = [U64(0); 2];
+        if D >= 8 {
+            words[0] = U64::from_le_bytes(bytes[D * i..D * i + 8].try_into().unwrap());
+        }
         #[cfg_attr(extract, unroll)]
-        for j in 0..D {
+        for j in D / 8 * 8..D {
             words[j / 8] |= bytes[D * i + j].as_u64() << (8 * (j % 8));
         }
         let halves = [words[0], (words[0] >> (4 * D)) | (words[1] << (64 - 4 * D))];
