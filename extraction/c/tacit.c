@@ -22,6 +22,7 @@
 // The body of a public function: it makes a call, wipes, and returns the call's status.
 #define TACIT_RUN(wipe, call)                                                                      \
   do {                                                                                             \
+    tacit_bind();                                                                                  \
     int status = (int)(call);                                                                      \
     tacit_wipe_##wipe();                                                                           \
     return status;                                                                                 \

@@ -6,13 +6,23 @@
 
 #include <string.h>
 
-#define TACIT_STACK_KEY_SCHEDULE 3072
+#define TACIT_STACK_KEY_SCHEDULE 3584
 #define TACIT_STACK_PORTABLE 7680
 #ifdef __OPTIMIZE__
-#define TACIT_STACK_AVX2 32768
+#define TACIT_STACK_AVX2 17920
 #else
-#define TACIT_STACK_AVX2 65536
+#define TACIT_STACK_AVX2 24576
 #endif
+
+// A dynamic linker may bind a function at its first call, and then saves every register on the
+// stack, deeper than the wipe reaches. So those first calls come before there is any secret.
+static TACIT_NEVER_INLINE void tacit_bind(void) {
+  static uint8_t bytes[2]; // Static, or the calls would be removed as dead. Nothing is written.
+  uint8_t *volatile somewhere = bytes;
+  volatile size_t nothing = 0;
+  memcpy(somewhere, somewhere + 1, nothing);
+  memset(somewhere, 0, nothing);
+}
 
 // The compiler cannot know what a volatile pointer calls, so it must keep the call.
 #define TACIT_DEFINE_WIPE(name, size)                                                              \
