@@ -165,16 +165,16 @@ class Expressions(Frame):
         if op in ir.SHIFTS:
             return self.binary(op, self.expr(left, expected), self.expr(right, ir.U32))
         if op in (ir.Op.BOTH, ir.Op.EITHER):
-            return self.binary(op, self.expr(left, ir.BOOL), self.condition(right))
+            return self.binary(op, self.expr(left, ir.BOOL), self.in_place(right, ir.BOOL))
         return self.binary(op, *self.pair(left, right, None if op in ir.COMPARISONS else expected))
 
-    def condition(self, node: Node) -> ir.Expr:
-        """One that may be evaluated many times or never, so that nothing can be done before it."""
+    def in_place(self, node: Node, expected: ir.Type | None) -> ir.Expr:
+        """An expression that is evaluated late, often or never, so none of it can be done first."""
         with self.nested() as statements:
-            condition = self.expr(node, ir.BOOL)
+            value = self.expr(node, expected)
         if statements:
-            raise node.refusal("this condition needs a temporary: bind that part with `let`")
-        return condition
+            raise node.refusal(f"`{node.excerpt}` needs a temporary: bind that part with `let`")
+        return value
 
     def position_in(self, node: Node) -> ir.Expr:
         return self.used_as_size(self.expr(node, ir.SIZE))

@@ -182,7 +182,7 @@ class _Body(Calls):
             case "if_expression":
                 self.conditional(node, is_tail)
             case "while_expression":
-                condition = self.condition(node["condition"])
+                condition = self.in_place(node["condition"], ir.BOOL)
                 self.emit(ir.While(self.position, condition, self.block(node["body"])))
             case "return_expression":
                 self.finish(node.children[0] if node.children else None)
@@ -191,7 +191,7 @@ class _Body(Calls):
             case "let_declaration":
                 self.let(node)
             case "assignment_expression":
-                target = self.expr(node["left"], None)
+                target = self.in_place(node["left"], None)
                 self.assign(target, self.stored(node["right"], target.type, self.temporary))
             case "compound_assignment_expr":
                 target, op = self.expr(node["left"], None), OPERATORS[node["operator"].text[:-1]]
