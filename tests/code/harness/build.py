@@ -21,7 +21,8 @@ LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os", "-O2 -flto")
 def run(*command, stdin=b""):
     """The output of a command that must succeed."""
     done = subprocess.run(command, input=stdin, capture_output=True, cwd=ROOT, timeout=900)
-    assert done.returncode == 0, (done.stderr + done.stdout).decode(errors="replace")[-4000:]
+    report = done.stderr[:4000] + done.stdout[-2000:].strip(b"\0")
+    assert done.returncode == 0, report.decode(errors="replace")
     return done.stdout
 
 
@@ -44,8 +45,8 @@ def matrix(levels=LEVELS):
 def compiled(command, *sources, library=LIBRARY):
     """The file that `command`, a compiler with its flags, makes of the sources."""
     compiler, *flags = command.split()
-    digest = hashlib.sha256(run(need(compiler), "--version") + repr((command, sources)).encode())
-    for path in sorted({*sources, *library.iterdir(), *PROBES.iterdir()}):
+    digest = hashlib.sha256(run(need(compiler), "--version") + f"{command}{len(sources)}".encode())
+    for path in (*sources, *sorted(library.iterdir()), *sorted(PROBES.iterdir())):
         digest.update(path.read_bytes())
     output = ROOT / "build" / "code" / digest.hexdigest()[:20]
     if not output.exists():
