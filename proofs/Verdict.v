@@ -10,26 +10,20 @@ Definition max_moves : nat := 20 * max_depth.
 
 Definition is_closed {W} (o : outcome W) : bool := match o with Closed => true | _ => false end.
 
-Fixpoint denies_deduction (g : goal) : bool :=
-  match g with
-  | No (Logged Deductions _) _ => true
-  | Both g h | Either g h => denies_deduction g ||| denies_deduction h
-  | Choose _ g | Every _ g => denies_deduction g
-  | _ => false
-  end.
-
 Section Problem.
-  (** [helpers] are lemmas that the search may use.  It looks for a trace that satisfies [f]. *)
-  Variables (T : theory) (helpers : list formula) (f : formula).
+  (** The search looks for a trace of [T] that satisfies [f]. *)
+  Variables (T : theory) (f : formula).
   Let P := protocol_of T.
 
-  Definition search {W} (finish : system -> agenda -> option W) (persevere : bool) : nat -> outcome W :=
+  Definition search {W} (helpers : list formula) (finish : system -> agenda -> option W) (persevere : bool) : nat -> outcome W :=
     let L := protocol_laws P in
     let g := all_of (map (normalise true) (helpers ++ restrictions T ++ [f])) in
-    let watches := some (fun f => denies_deduction (normalise true f)) (f :: restrictions T) in
-    fun limit => refutation L (backwards (Build_guide P watches) limit finish) persevere max_moves blank g.
+    let G := guide_for T f in
+    fun limit => refutation L (backwards G limit finish) persevere max_moves blank g.
 
-  Definition no_trace : bool := is_closed (@search unit (fun _ _ => None) false max_steps).
+  (** [helpers] are lemmas that the search may use. *)
+  Definition no_trace (helpers : list formula) : bool :=
+    is_closed (@search unit helpers (fun _ _ => None) false max_steps).
 
   Definition confirms (s : script) : bool :=
     match replay P s with
@@ -47,22 +41,23 @@ Section Problem.
 
   (** Short traces are tried first. *)
   Definition witness : option {s | confirms s = true} :=
-    let within := search (fun sys a => and_then (script_of P sys a) confirmed) true in
+    let within := search [] (fun sys a => and_then (script_of P sys a) confirmed) true in
     (fix deepen limits :=
        match limits with
        | [] => None
        | limit :: limits =>
            match within limit with Found s => Some s | Closed => None | Abandoned => deepen limits end
-       end) [2; 4; 6; 8; 10; 12; 16; 24; max_steps].
+       end) [4; 12; 24; max_steps].
 
   Definition some_trace : bool := negb (fails witness).
 
-  Lemma no_trace_sound : Forall (all_traces T) helpers -> no_trace = true -> ~ exists_trace T f.
+  Lemma no_trace_sound helpers :
+    Forall (all_traces T) helpers -> no_trace helpers = true -> ~ exists_trace T f.
   Proof.
     intros Hhelpers Hclosed (tr & Htrace & Hf). pose proof Htrace as [Hrun Hrestrictions].
     destruct (provenance_exists P tr Hrun) as [source Hsource]. unfold no_trace in Hclosed.
-    destruct (search _ _ _) eqn:Hsearch; try easy.
-    apply (refutation_sound _ _ _ _ (protocol_laws_valid P tr source Hrun Hsource)) in Hsearch.
+    destruct (search _ _ _ _) eqn:Hsearch; try easy.
+    apply (refutation_sound _ _ _ (protocol_laws_valid P tr source Hrun Hsource)) in Hsearch.
     apply Hsearch, holds_all. rewrite Forall_forall in Hhelpers, Hrestrictions.
     intros g [Hg | [Hg | [<- | []]]%in_app_or]%in_app_or; apply normalise_sound; auto.
     now apply Hhelpers.
@@ -75,7 +70,7 @@ Section Problem.
     assert (Hall : Forall (satisfies tr []) (f :: restrictions T)).
     { apply Forall_forall. intros g Hg%Hclosed. apply NNPP. intro Hfalse.
       destruct (refutation _ _ _ _ _ _) eqn:Hsearch; try easy.
-      apply (refutation_sound _ _ _ w (trace_laws_valid w)) in Hsearch.
+      apply (refutation_sound _ _ w (trace_laws_valid w)) in Hsearch.
       apply Hsearch. split; [apply (whole_log_holds w) | now apply normalise_sound]. }
     apply Forall_cons_iff in Hall as []. exists tr. repeat split; eauto using replay_sound.
   Qed.
@@ -84,21 +79,19 @@ Section Problem.
   Proof. unfold some_trace. destruct witness as [[s Hs]|]; [eauto using confirms_sound | easy]. Qed.
 End Problem.
 
-Theorem all_traces_verified T helpers f :
-  Forall (all_traces T) helpers -> no_trace T helpers (Not f) = true -> all_traces T f.
+Theorem all_traces_verified T f helpers :
+  Forall (all_traces T) helpers -> no_trace T (Not f) helpers = true -> all_traces T f.
 Proof.
   intros Hhelpers Hnone%no_trace_sound tr Htr; [|exact Hhelpers].
   apply NNPP. intro Hf. apply Hnone. now exists tr.
 Qed.
 
-Theorem all_traces_falsified T helpers f :
-  Forall (all_traces T) helpers -> some_trace T helpers (Not f) = true -> ~ all_traces T f.
-Proof. intros _ (tr & Htr & Hf)%some_trace_sound Hall. apply Hf, Hall, Htr. Qed.
+Theorem all_traces_falsified T f : some_trace T (Not f) = true -> ~ all_traces T f.
+Proof. intros (tr & Htr & Hf)%some_trace_sound Hall. apply Hf, Hall, Htr. Qed.
 
-Theorem exists_trace_verified T helpers f :
-  Forall (all_traces T) helpers -> some_trace T helpers f = true -> exists_trace T f.
-Proof. intros _. apply some_trace_sound. Qed.
+Theorem exists_trace_verified T f : some_trace T f = true -> exists_trace T f.
+Proof. apply some_trace_sound. Qed.
 
-Theorem exists_trace_falsified T helpers f :
-  Forall (all_traces T) helpers -> no_trace T helpers f = true -> ~ exists_trace T f.
+Theorem exists_trace_falsified T f helpers :
+  Forall (all_traces T) helpers -> no_trace T f helpers = true -> ~ exists_trace T f.
 Proof. apply no_trace_sound. Qed.

@@ -48,6 +48,10 @@ Definition logged (c : channel) (s : step) : list message :=
   | Deductions, Fire _ _ _ => []
   end.
 
+(** [Either], nested to the right. *)
+Fixpoint either (g h : goal) : goal :=
+  match g with Either g g' => Either g (either g' h) | _ => Either g h end.
+
 Fixpoint normalise (positive : bool) (f : formula) : goal :=
   let atom := if positive then Yes else No in
   match f with
@@ -58,8 +62,8 @@ Fixpoint normalise (positive : bool) (f : formula) : goal :=
   | Equal t u => atom Same [t; u]
   | Sorted s t => atom (HasSort s) [t]
   | Not f => normalise (negb positive) f
-  | And f g => (if positive then Both else Either) (normalise positive f) (normalise positive g)
-  | Or f g => (if positive then Either else Both) (normalise positive f) (normalise positive g)
+  | And f g => (if positive then Both else either) (normalise positive f) (normalise positive g)
+  | Or f g => (if positive then either else Both) (normalise positive f) (normalise positive g)
   | Exist count f => (if positive then Choose else Every) count (normalise positive f)
   end.
 
@@ -113,6 +117,9 @@ Section Meaning.
     In a l -> holds env (f a) -> holds env (one_of (map f l)).
   Proof. intro Ha. now apply holds_one, in_map. Qed.
 
+  Lemma holds_either env g h : holds env g \/ holds env h -> holds env (either g h).
+  Proof. induction g; simpl; tauto. Qed.
+
   Lemma same_iff a b : means Same [a; b] <-> a = b.
   Proof. split; [now inversion 1 | intros ->; constructor]. Qed.
 
@@ -148,8 +155,8 @@ Section Meaning.
     - now rewrite same_iff.
     - now rewrite sort_iff.
     - destruct (IH env), (classic (satisfies tr env f)); intuition.
-    - destruct (IHf env), (IHg env), (classic (satisfies tr env f)); intuition.
-    - destruct (IHf env), (IHg env). intuition.
+    - destruct (IHf env), (IHg env), (classic (satisfies tr env f)); intuition auto using holds_either.
+    - destruct (IHf env), (IHg env). intuition auto using holds_either.
     - split.
       + intros (values & Hcount & Hf%IH). eauto.
       + intros Hnone values Hcount. apply IH. eauto.

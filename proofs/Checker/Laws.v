@@ -80,7 +80,7 @@ Section Laws.
 
   Definition deduction_law : goal :=
     one_of [Yes (HasSort (Only Public)) [#1]; Yes (HasSort (Only Guess)) [#1];
-            built_law; output_law; result_law].
+            output_law; built_law; result_law].
 
   Definition opens_law : goal :=
     let go_on t := Yes Opens [^0; ^1; t; ^3] in
@@ -280,8 +280,8 @@ Section Laws.
     destruct Hm as [n | n | a b Ha Hb | f args Hf Hargs | m [Hm | Hm]%dug_valid]; auto 6.
     - left. now constructor.
     - right. left. now constructor.
-    - do 2 right. left. apply built_valid; simpl; auto.
-    - do 2 right. left. apply built_valid; simpl; auto.
+    - do 3 right. left. apply built_valid; simpl; auto.
+    - do 3 right. left. apply built_valid; simpl; auto.
   Qed.
 
   Lemma opens_valid i j u m : opens P tr i j u m -> holds w [[Moment i; Moment j; u; m]] opens_law.

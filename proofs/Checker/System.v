@@ -77,8 +77,8 @@ Definition shown_true (sys : system) (p : predicate) (args : list unknown) : boo
   | HasSort s, [t] => surely_sorted st s t
   | Earlier, [a; b] => precedes sys a b
   | Logged c _, [time; m] =>
-      some (fun '(c', time', m') => same_channel c c' &&& identical st m m'
-                                    &&& identical st time time') (log sys)
+      some (fun '(c', time', m') => same_channel c c' &&& identical st time time'
+                                    &&& identical st m m') (log sys)
   | _, _ => false
   end.
 
@@ -257,7 +257,7 @@ Section Soundness.
       - rewrite same_iff. apply identical_sound, Hst.
       - rewrite sort_iff. apply surely_sorted_sound, Hst.
       - rewrite earlier_iff. apply precedes_sound.
-      - intros ([[c' time] m] & Hin & [[Hc Hm]%and_true Htime]%and_true)%some_true.
+      - intros ([[c' time] m] & Hin & [[Hc Htime]%and_true Hm]%and_true)%some_true.
         rewrite (identical_sound _ _ _ _ Hst Hm), (identical_sound _ _ _ _ Hst Htime).
         apply (log_true _ _ Hsys). now destruct c, c'.
     Qed.

@@ -27,16 +27,18 @@ Inductive reason :=
 | Recall (claim : positive)
 | Edge (position : nat).
 
-Inductive move (W : Type) :=
+Inductive move (M W : Type) :=
 | Learn (r : reason)  (* add what [r] gives; a disjunction waits *)
 | Split (r : reason)  (* follow each case of what [r] gives *)
+| Probe (memory : M)  (* see first whether the search closes when it starts from [memory] *)
 | Stop (witness : option W).
 
 Inductive outcome (W : Type) := Closed | Abandoned | Found (witness : W).
 
-Arguments Learn {W}.
-Arguments Split {W}.
-Arguments Stop {W}.
+Arguments Learn {M W}.
+Arguments Split {M W}.
+Arguments Probe {M W}.
+Arguments Stop {M W}.
 Arguments Closed {W}.
 Arguments Abandoned {W}.
 Arguments Found {W}.
@@ -91,12 +93,10 @@ Fixpoint below (x : positive) (t : unknown) : bool :=
   match t with Var y => Pos.ltb y x | App _ args => every (below x) args | _ => true end.
 
 Section Explore.
-  Context {M W : Type} (L : laws) (strategy : M -> system -> M * move W).
+  Context {M W : Type} (L : laws) (strategy : M -> system -> M * move M W).
 
-  (** Whether to go on with the other cases, in search of a witness, once one is abandoned. *)
-  Variable persevere : bool.
-
-  Definition each_case (follow : goal -> outcome W) : goal -> outcome W :=
+  (** With [persevere], the other cases are searched for a witness after one is abandoned. *)
+  Definition each_case (persevere : bool) (follow : goal -> outcome W) : goal -> outcome W :=
     fix each_case g :=
       match g with
       | Either g h =>
@@ -110,33 +110,37 @@ Section Explore.
       | _ => follow g
       end.
 
-  Fixpoint explore (fuel : nat) (memory : M) (sys : system) : outcome W :=
+  Definition take (persevere split : bool) (go_on : system -> outcome W) sys (r : reason) :=
+    match justify L sys r with
+    | Some (env, g) =>
+        if every (every (below (next sys))) env then
+          let follow g := match assume env g sys with Some sys => go_on sys | None => Closed end in
+          if split then each_case persevere follow g else follow g
+        else Abandoned
+    | None => Abandoned
+    end.
+
+  Fixpoint explore (fuel : nat) (persevere : bool) (memory : M) (sys : system) : outcome W :=
     match fuel with
     | 0 => Abandoned
     | S fuel =>
         let '(memory, choice) := strategy memory sys in
+        let sys := forget_news sys in
         match choice with
+        | Learn r => take persevere false (explore fuel persevere memory) sys r
+        | Split r => take persevere true (explore fuel persevere memory) sys r
+        | Probe trial =>
+            match explore fuel false trial sys with
+            | Closed => Closed
+            | _ => explore fuel persevere memory sys
+            end
         | Stop (Some witness) => Found witness
         | Stop None => Abandoned
-        | Learn r | Split r =>
-            match justify L sys r with
-            | None => Abandoned
-            | Some (env, g) =>
-                if every (every (below (next sys))) env then
-                  let sys := forget_news sys in
-                  let follow g :=
-                    match assume env g sys with
-                    | Some sys => explore fuel memory sys
-                    | None => Closed
-                    end in
-                  match choice with Split _ => each_case follow g | _ => follow g end
-                else Abandoned
-            end
         end
     end.
 
-  Definition refutation (fuel : nat) (memory : M) (g : goal) : outcome W :=
-    match assume [] g empty with Some sys => explore fuel memory sys | None => Closed end.
+  Definition refutation (persevere : bool) (fuel : nat) (memory : M) (g : goal) : outcome W :=
+    match assume [] g empty with Some sys => explore fuel persevere memory sys | None => Closed end.
 
   Variable w : world.
   Hypothesis Hlaws : valid w L.
@@ -176,36 +180,55 @@ Section Explore.
     - rewrite every_true. intro Hargs. f_equal. apply map_ext_in. auto.
   Qed.
 
-  Lemma each_case_sound follow values g :
+  Lemma each_case_sound persevere follow values g :
     (forall h, holds w values h -> follow h <> Closed) ->
-    holds w values g -> each_case follow g <> Closed.
+    holds w values g -> each_case persevere follow g <> Closed.
   Proof.
     intro Hfollow. induction g as [| | | | |g IHg h IHh| | |]; try apply Hfollow. simpl.
-    intros [Hg%IHg | Hh%IHh]; destruct (each_case follow g), (each_case follow h), persevere; easy.
+    intros [Hg%IHg | Hh%IHh];
+      destruct (each_case _ follow g), (each_case _ follow h), persevere; easy.
   Qed.
 
-  Lemma explore_sound fuel : forall memory F sys,
-    consistent w F sys -> explore fuel memory sys <> Closed.
+  Definition alive (sys : system) : Prop := exists F, consistent w F sys.
+
+  Lemma take_sound persevere split go_on sys r :
+    (forall sys', alive sys' -> go_on sys' <> Closed) ->
+    alive sys -> take persevere split go_on sys r <> Closed.
   Proof.
-    induction fuel as [|fuel IH]; [easy|]. intros memory F sys [rho Hsys]. simpl.
-    destruct (strategy memory sys) as [memory' [r | r | []]]; try easy.
-    all: destruct (justify L sys r) as [[env g]|] eqn:Hreason; [|easy].
-    all: destruct (every _ env) eqn:Hbelow; [|easy].
-    all: apply (justify_sound rho) in Hreason; [|now apply Hsys].
-    2: revert Hreason; apply each_case_sound; clear g; intros g Hreason.
-    all: destruct (assume_sound w g env (fun rho' => valued rho' env = valued rho env)
-                                (valued rho env) (forget_news sys)) as (sys' & -> & Hsys'); eauto.
-    all: exists rho; intros rho' Hagree; destruct sys, (Hsys rho' Hagree) as [[] _].
-    all: split; [now split|]; apply map_ext_in; intros ts Hts; apply map_ext_in; intros t Ht.
-    all: apply (below_agree _ _ _ _ Hagree); revert t Ht; apply every_true.
-    all: revert ts Hts; now apply every_true.
+    intros Hgo (F & rho & Hsys). unfold take.
+    destruct (justify L sys r) as [[env g]|] eqn:Hreason; [|easy].
+    destruct (every _ env) eqn:Hbelow; [|easy].
+    apply (justify_sound rho) in Hreason; [|now apply Hsys].
+    set (same_env rho' := valued rho' env = valued rho env).
+    assert (Hstable : consistent w same_env sys).
+    { exists rho. intros rho' Hagree. split; [now apply Hsys|].
+      apply map_ext_in. intros ts Hts. apply map_ext_in. intros t Ht.
+      apply (below_agree _ _ _ _ Hagree). rewrite every_true in Hbelow.
+      now apply (proj1 (every_true _ _) (Hbelow _ Hts)). }
+    assert (Hfollow : forall h, holds w (valued rho env) h ->
+      match assume env h sys with Some sys' => go_on sys' | None => Closed end <> Closed).
+    { intros h Hh. destruct (assume_sound w h env same_env _ sys (fun _ H => H) Hh Hstable)
+        as (sys' & -> & Hsys'). apply Hgo. now exists same_env. }
+    destruct split; [eapply each_case_sound|]; eauto.
   Qed.
 
-  Theorem refutation_sound fuel memory g : refutation fuel memory g = Closed -> ~ holds w [] g.
+  Lemma explore_sound fuel : forall persevere memory sys,
+    alive sys -> explore fuel persevere memory sys <> Closed.
+  Proof.
+    induction fuel as [|fuel IH]; [easy|]. intros persevere memory sys [F Hsys]. cbn [explore].
+    assert (Halive : alive (forget_news sys)).
+    { exists F. destruct sys. apply (possible_mono _ _ _ Hsys). now intros rho [[] HF]. }
+    destruct (strategy memory sys) as [memory' [r | r | trial | []]]; try easy;
+      try apply take_sound; auto.
+    pose proof (IH false trial _ Halive). destruct (explore fuel false _ _); auto.
+  Qed.
+
+  Theorem refutation_sound persevere fuel memory g :
+    refutation persevere fuel memory g = Closed -> ~ holds w [] g.
   Proof.
     unfold refutation. intros Hclosed Hg.
     destruct (assume_sound w g [] (fun _ => True) [] empty) as (sys & Heq & Hsys); auto.
     - exists (fun _ => Moment 0). auto using describes_empty.
-    - rewrite Heq in Hclosed. now apply (explore_sound _ _ _ _ Hsys) in Hclosed.
+    - rewrite Heq in Hclosed. revert Hclosed. apply explore_sound. red. eauto.
   Qed.
 End Explore.

@@ -10,25 +10,35 @@ Definition arg (n : nat) (it : item) : unknown := nth n (args it) (Moment 0).
 (** A disjunction or a universal, with the values that a universal has been given. *)
 Record pending := { label : positive; context : scope positive; body : goal; tried : list (list unknown) }.
 
+(** A probe asks whether one deduction is impossible on its own. *)
+Record probing := {
+  since : option (positive * nat);  (* in a probe: its first claim, and its bound on the effort *)
+  survivors : list positive         (* the deductions that a probe could not refute *)
+}.
+
 Record agenda := {
-  queue : list reason;      (* to be learnt before anything else *)
-  open : list item;         (* atoms that still want an explanation, newest first *)
-  settled : list item;
+  queue : list reason;  (* to be learnt before anything else *)
+  open : list item;     (* atoms that still want an explanation, newest first *)
+  settled : list item;  (* atoms that may merge: steps, fresh names, edges and deductions *)
+  past : list item;     (* the other atoms that are explained *)
   denials : list item;
   choices : list pending;
   universals : list pending;
-  guesses : nat             (* blind splits so far; they count against the bound *)
+  guesses : nat;        (* blind splits so far; they count as effort *)
+  probes : probing
 }.
 
-Definition blank : agenda := Build_agenda [] [] [] [] [] [] 0.
+Definition blank : agenda := Build_agenda [] [] [] [] [] [] [] 0 (Build_probing None []).
 
-Definition with_queue q '(Build_agenda _ o s d c u g) := Build_agenda q o s d c u g.
-Definition on_open f '(Build_agenda q o s d c u g) := Build_agenda q (f o) s d c u g.
-Definition on_settled f '(Build_agenda q o s d c u g) := Build_agenda q o (f s) d c u g.
-Definition on_denials f '(Build_agenda q o s d c u g) := Build_agenda q o s (f d) c u g.
-Definition on_choices f '(Build_agenda q o s d c u g) := Build_agenda q o s d (f c) u g.
-Definition on_universals f '(Build_agenda q o s d c u g) := Build_agenda q o s d c (f u) g.
-Definition guessed '(Build_agenda q o s d c u g) := Build_agenda q o s d c u (S g).
+Definition with_queue q '(Build_agenda _ o s e d c u g p) := Build_agenda q o s e d c u g p.
+Definition on_open f '(Build_agenda q o s e d c u g p) := Build_agenda q (f o) s e d c u g p.
+Definition on_settled f '(Build_agenda q o s e d c u g p) := Build_agenda q o (f s) e d c u g p.
+Definition on_past f '(Build_agenda q o s e d c u g p) := Build_agenda q o s (f e) d c u g p.
+Definition on_denials f '(Build_agenda q o s e d c u g p) := Build_agenda q o s e (f d) c u g p.
+Definition on_choices f '(Build_agenda q o s e d c u g p) := Build_agenda q o s e d (f c) u g p.
+Definition on_universals f '(Build_agenda q o s e d c u g p) := Build_agenda q o s e d c (f u) g p.
+Definition guessed '(Build_agenda q o s e d c u g p) := Build_agenda q o s e d c u (S g) p.
+Definition with_probes p '(Build_agenda q o s e d c u g _) := Build_agenda q o s e d c u g p.
 
 Definition without (gone : item) : list item -> list item :=
   fix without l :=
@@ -38,7 +48,15 @@ Definition without (gone : item) : list item -> list item :=
     end.
 
 Definition discard (it : item) : agenda -> agenda := on_open (without it).
-Definition settle (it : item) (a : agenda) : agenda := on_settled (cons it) (discard it a).
+
+Definition keep (it : item) : agenda -> agenda :=
+  match head it with
+  | Fires _ | Draws | Feeds | Logged Deductions _ => on_settled (cons it)
+  | Needs | Opens => fun a => a
+  | _ => on_past (cons it)
+  end.
+
+Definition settle (it : item) (a : agenda) : agenda := keep it (discard it a).
 Definition forget (it : item) (a : agenda) : agenda := on_settled (without it) (discard it a).
 
 (** "No values make this call match that left side", where the function differs. *)
@@ -51,8 +69,7 @@ Definition void (st : store) (env : scope positive) (g : goal) : bool :=
 
 Definition file (st : store) '((n, c) : positive * claim) : agenda -> agenda :=
   match c with
-  | Atom ((Logged _ true | Draws | Feeds | Rewritten _) as p) ts =>
-      on_settled (cons (Build_item n p ts))
+  | Atom ((Logged _ true | Draws | Feeds | Rewritten _) as p) ts => keep (Build_item n p ts)
   | Atom p ts => on_open (cons (Build_item n p ts))
   | Denial p ts => on_denials (cons (Build_item n p ts))
   | Later env (Every _ g as u) =>

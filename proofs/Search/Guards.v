@@ -78,12 +78,16 @@ Section Guards.
     map (values_of count) (fold_left by_equality guards (fold_left by_action guards [[]])).
 End Guards.
 
+(** From the end, where formulas usually have their time points: those differ soonest. *)
+Fixpoint same_values (st : store) (ts us : list unknown) : bool :=
+  match ts, us with t :: ts, u :: us => same_values st ts us &&& identical st t u | _, _ => true end.
+
 (** The instances of [u] that have not been tried. *)
 Definition untried (sys : system) (u : pending) : list (list unknown) :=
   match body u with
   | Every count g =>
       fold_left (fun fresh values =>
-                   let seen := some (every2 (identical (bound sys)) values) in
+                   let seen := some (same_values (bound sys) values) in
                    if seen (tried u) ||| seen fresh then fresh else values :: fresh)
                 (instances sys (context u) count g) []
   | _ => []

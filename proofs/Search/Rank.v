@@ -1,15 +1,32 @@
 (** Which open goal to take next. *)
 
-From Tacit Require Export Search.Agenda.
+From Tacit Require Export Search.Guards.
 
 (** What the ranking needs to know about the problem as a whole. *)
 Record guide := {
   subject : protocol;
+  all_actions : list pattern;
+  all_conclusions : list pattern;
   watches_deductions : bool  (* a formula may speak of any KU action, so none is skipped *)
 }.
 
+Fixpoint denies_deduction (g : goal) : bool :=
+  match g with
+  | No (Logged Deductions _) _ => true
+  | Both g h | Either g h => denies_deduction g ||| denies_deduction h
+  | Choose _ g | Every _ g => denies_deduction g
+  | _ => false
+  end.
+
+Definition guide_for (T : theory) (f : formula) : guide :=
+  {| subject := protocol_of T;
+     all_actions := flat_map actions (rules (protocol_of T));
+     all_conclusions := flat_map conclusions (rules (protocol_of T));
+     watches_deductions := some (fun f => denies_deduction (normalise true f)) (f :: restrictions T) |}.
+
 Inductive target :=
 | Explain (it : item)
+| Try (it : item)          (* probe this deduction *)
 | Guess_chain (it : item)  (* a chain from a message of unknown shape *)
 | Decide (c : pending)
 | Compare (it : item).     (* two time points, of which one is not before the other *)
@@ -24,8 +41,23 @@ Definition evident (G : guide) (st : store) (it : item) : bool :=
   | _ => false
   end.
 
-Definition openable (st : store) (it : item) : bool :=
-  match head it with Opens => negb (is_free st (arg 2 it)) | _ => false end.
+Definition is_chain (it : item) : bool := match head it with Opens => true | _ => false end.
+
+Definition is_premise (it : item) : bool :=
+  match head it with Consumes | Reads => true | _ => false end.
+
+Definition openable (st : store) (it : item) : bool := is_chain it &&& negb (is_free st (arg 2 it)).
+
+(** A premise or a call that will give a chain the shape that it waits for. *)
+Definition unblocks (st : store) (chains : list item) (it : item) : bool :=
+  match head it with
+  | Consumes | Reads | Computes =>
+      some (fun chain => match name_of st (arg 2 chain) with
+                         | Some x => occurs max_depth st x (arg 1 it)
+                         | None => false
+                         end &&& identical st (arg 0 it) (arg 0 chain)) chains
+  | _ => false
+  end.
 
 (** A goal with one case, which adds no protocol step. *)
 Definition routine (st : store) (it : item) : bool :=
@@ -36,48 +68,135 @@ Definition routine (st : store) (it : item) : bool :=
   | _ => false
   end.
 
+(** Whether [g] holds as things stand, so that it needs no attention yet. *)
+Fixpoint dormant (sys : system) (env : scope positive) (g : goal) : bool :=
+  match g with
+  | No Earlier _ => false
+  | No p ts => negb (shown_true sys p (map (close env) ts))
+  | Both g h => dormant sys env g &&& dormant sys env h
+  | Either g h => dormant sys env g ||| dormant sys env h
+  | Every count g => every (fun values => dormant sys (values :: env) g) (instances sys env count g)
+  | _ => false
+  end.
+
 Section Rank.
   Variables (G : guide) (sys : system) (a : agenda).
   Let st := bound sys.
 
-  (** The size of [t], and whether it holds anything that the attacker may lack. *)
-  Fixpoint weigh (fuel : nat) (t : unknown) (acc : positive * bool) : positive * bool :=
-    let '(n, secret) := acc in
+  Fixpoint halves (fuel : nat) (t : unknown) (found : list unknown) : list unknown :=
     match fuel, walk st t with
-    | S fuel, App f ts =>
-        fold_left (fun acc t => weigh fuel t acc) ts (Pos.succ n, secret ||| negb (buildable (subject G) f))
-    | _, Var x => (Pos.succ n, secret ||| within (sort_of st x) Fresh)
-    | _, _ => (Pos.succ n, secret)
+    | S fuel, Pair a b => halves fuel a (halves fuel b found)
+    | _, Name _ _ => found
+    | _, t => t :: found
     end.
 
-  Local Open Scope positive_scope.
+  (** What the steps so far send in the clear, and what the attacker has been shown to know. *)
+  Definition at_hand : list unknown :=
+    fold_right (fun it found =>
+      match head it, arg 1 it with
+      | Fires n, App _ values =>
+          fold_right (fun p => halves max_depth (fill values p)) found
+                     (outputs (nth n (rules (subject G)) send))
+      | Logged Deductions _, m => if is_pair (walk st m) then found else walk st m :: found
+      | _, _ => found
+      end) [] (settled a).
 
-  (** Lower ranks go first. *)
-  Definition rank (it : item) : option (positive * target) :=
-    match head it with
-    | Consumes | Reads => Some (1, Explain it)
-    | Logged Actions _ => Some (2, Explain it)
-    | Logged Deductions _ =>
-        let m := arg 1 it in
-        if is_free st m ||| surely_sorted st (Only Public) m ||| surely_sorted st (Only Guess) m then None
-        else let '(n, secret) := weigh max_depth m (1, false) in
-             Some (if secret then 10 + n else 200000 + n, Explain it)
-    | Computes =>
-        let decided := match arg 0 it with App _ ts => negb (some (is_free st) ts) | _ => true end in
-        Some (if decided ||| negb (is_free st (arg 1 it)) then 3 else 100000, Explain it)
-    | Opens => Some (400000, Guess_chain it)
-    | _ => None
+  Fixpoint easy (fuel : nat) (given : list unknown) (t : unknown) : bool :=
+    match fuel, walk st t with
+    | S fuel, Pair a b => easy fuel given a &&& easy fuel given b
+    | S fuel, App f ts as t =>
+        (buildable (subject G) f &&& every (easy fuel given) ts) ||| some (identical st t) given
+    | _, Var x as t => negb (within (sort_of st x) (Only Nonce)) ||| some (identical st t) given
+    | _, _ => true
     end.
 
+  Fixpoint weigh (fuel : nat) (n : positive) (t : unknown) : positive :=
+    match fuel, walk st t with
+    | S fuel, App _ ts => fold_left (weigh fuel) ts (Pos.succ n)
+    | _, _ => Pos.succ n
+    end.
+
+  Definition least (weight : item -> positive) (l : list item) : option item :=
+    match l with
+    | [it] => Some it
+    | _ => option_map snd (fold_left (fun best it =>
+             let n := weight it in
+             match best with
+             | Some (n', _) => if Pos.ltb n n' then Some (n, it) else best
+             | None => Some (n, it)
+             end) l None)
+    end.
+
+  Definition lightest : list item -> option item := least (fun it => weigh max_depth 1 (arg 1 it)).
+
+  (** One more than the number of patterns that could explain [it]. *)
+  Definition sources (patterns : list pattern) (it : item) : positive :=
+    fold_left (fun n p => if resembles st p (arg 1 it) then Pos.succ n else n) patterns 1%positive.
+
+  (** A deduction that the attacker cannot meet by picking a name. *)
+  Definition wanting (it : item) : bool :=
+    let m := arg 1 it in
+    is_deduction it &&&
+    negb (is_free st m ||| surely_sorted st (Only Public) m ||| surely_sorted st (Only Guess) m).
+
+  Definition is_call (it : item) : bool := match head it with Computes => true | _ => false end.
+
+  (** A call whose result is given, or which an equation already fits. *)
+  Definition decided (it : item) : bool :=
+    is_call it &&&
+    (negb (is_free st (arg 1 it)) |||
+     some (fun e => negb (fails (matches sys [] (inner (lhs e)) (arg 0 it) []))) (equations (subject G))).
+
+  Fixpoint speaks_of_events (g : goal) : bool :=
+    match g with
+    | Yes (Logged _ _ | Earlier) _ => true
+    | Both g h | Either g h => speaks_of_events g ||| speaks_of_events h
+    | Choose _ g | Every _ g => speaks_of_events g
+    | _ => false
+    end.
+
+  (** The goals that give the system its shape. *)
+  Definition structural : option target :=
+    let explain wanted := option_map Explain (find wanted (open a)) in
+    explain (fun it => is_premise it &&& Pos.leb (sources (all_conclusions G) it) 2) orelse
+    explain decided orelse
+    option_map Explain
+      (least (sources (all_actions G))
+             (filter (fun it => match head it with Logged Actions _ => true | _ => false end) (open a)))
+    orelse
+    option_map Compare (find (fun it => match head it with Earlier => true | _ => false end) (denials a)).
+
+  (** The oldest disjunction of a kind that needs attention. *)
+  Definition choice (about_events : bool) : option target :=
+    option_map Decide
+      (find (fun c => Bool.eqb about_events (speaks_of_events (body c))
+                      &&& negb (dormant sys (context c) (body c))) (rev (choices a))).
+
+  (** The splits that multiply the work, and seldom end it. *)
+  Definition costly : option target :=
+    option_map Explain (find is_call (open a) orelse
+                        least (sources (all_conclusions G)) (filter is_premise (open a))) orelse
+    choice false.
+
+  (** One impossible deduction closes the branch, and explaining the others first would only
+      multiply the cases.  So when several look hard, each is probed on its own. *)
   Definition best_target : option target :=
-    let better best candidate :=
-      match best, candidate with
-      | Some (r, _), Some (r', _) => if r' <? r then candidate else best
-      | None, _ => candidate
-      | _, None => best
-      end in
-    let compare it := match head it with Earlier => Some (5, Compare it) | _ => None end in
-    option_map snd
-      (fold_left better (map rank (open a) ++ map (fun c => Some (4, Decide c)) (choices a)
-                         ++ map compare (denials a)) None).
+    structural orelse
+    match since (probes a) with None => choice true | Some _ => None end orelse
+    let start := match since (probes a) with Some (start, _) => start | None => 1%positive end in
+    let goals := filter (fun it => Pos.leb start (id it) &&& wanting it) (open a) in
+    let given := match goals with [] => [] | _ => at_hand end in
+    let '(light, hard) := partition (fun it => easy max_depth given (arg 1 it)) goals in
+    let unprobed := filter (fun it => negb (some (Pos.eqb (id it)) (survivors (probes a)))) hard in
+    match hard, lightest unprobed, since (probes a) with
+    | [it], Some _, _ => Some (Explain it)
+    | _, Some it, _ => Some (Try it)
+    | [], None, Some _ => costly
+    | _, None, Some _ => None
+    | _, None, None =>
+        option_map Explain (lightest hard) orelse
+        costly orelse
+        option_map Explain (lightest light) orelse
+        option_map Guess_chain (find is_chain (open a))
+    end.
 End Rank.

@@ -64,7 +64,7 @@ Definition script_of (P : protocol) (sys : system) (a : agenda) : option script 
   let usages := flat_map (fun it => match head it with
                                     | Rewritten k => [(k, map value (args it))]
                                     | _ => []
-                                    end) (settled a) in
+                                    end) (past a) in
   let events := filter (fun it => is_step it ||| is_deduction it) (rev (open a ++ settled a)) in
   let perform d it :=
     and_then d match head it, value (arg 1 it) with

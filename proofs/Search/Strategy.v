@@ -3,13 +3,16 @@
 
 From Tacit Require Export Search.Order Search.Guards Search.Rank.
 
+(** The protocol steps that a probe may add. *)
+Definition probe_depth : nat := 10.
+
 Section Strategy.
   Context {W : Type}.
 
-  Definition decision := option (agenda * move W).
+  Definition decision := option (agenda * move agenda W).
 
   (** [outer] is one atom of two that claim the same thing, and [inner] the other. *)
-  Definition merge (a : agenda) '((kept, dropped) : item * item) : agenda * move W :=
+  Definition merge (a : agenda) '((kept, dropped) : item * item) : agenda * move agenda W :=
     (forget dropped a,
      Learn (if is_step kept then Combine (id dropped) (id kept) else Combine (id kept) (id dropped))).
 
@@ -97,23 +100,34 @@ Section Strategy.
           Some (with_queue more (on_universals (fun _ => map noted found) a), Learn r)
       end.
 
-    Definition unfold_first (wanted : item -> bool) (done : item -> agenda -> agenda) : decision :=
-      option_map (fun it => (done it a, Split (Unfold (id it)))) (find wanted (open a)).
+    Definition unfold_first (wanted : item -> bool) : decision :=
+      option_map (fun it => (settle it a, Split (Unfold (id it)))) (find wanted (open a)).
 
     Definition dequeue : decision :=
-      match queue a with r :: more => Some (with_queue more a, Learn r) | [] => None end.
-
-    Definition pursue (t : target) : agenda * move W :=
-      match t with
-      | Explain it => (settle it a, Split (Unfold (id it)))
-      | Guess_chain it => (guessed (discard it a), Split (Unfold (id it)))
-      | Decide c => (drop_choice c, Split (Recall (label c)))
-      | Compare it => (on_denials (without it) a, Split (Unfold (id it)))
+      match queue a with
+      | Unfold n :: more => Some (with_queue more a, Split (Unfold n))
+      | r :: more => Some (with_queue more a, Learn r)
+      | [] => None
       end.
 
     Definition effort : nat :=
       guesses a + length (filter (fun it => match head it with Fires (S _) => true | _ => false end)
                                  (settled a)).
+
+    Definition pursue (t : target) : agenda * move agenda W :=
+      match t with
+      | Explain it => (settle it a, Split (Unfold (id it)))
+      | Try it =>
+          let '(Build_probing outer tried) := probes a in
+          let bound := match outer with Some (_, bound) => bound | None => probe_depth + effort end in
+          (with_probes (Build_probing outer (id it :: tried)) a,
+           Probe (with_queue [Unfold (id it)]
+                    (with_probes (Build_probing (Some (serial sys, bound)) []) (settle it a))))
+      | Guess_chain it => (guessed (discard it a), Split (Unfold (id it)))
+      | Decide c => (drop_choice c, Split (Recall (label c)))
+      | Compare it => (on_denials (without it) a, Split (Unfold (id it)))
+      end.
+
   End Branch.
 
   Fixpoint satisfied (sys : system) (env : scope positive) (g : goal) : bool :=
@@ -135,46 +149,48 @@ Section Strategy.
       | _, _ => false
       end in
     on_choices (filter (fun c => negb (satisfied sys (context c) (body c))))
-      (on_open (filter (fun it => is_deduction it ||| negb (some (repeats it) (settled a)))) a).
+      (on_open (filter (fun it => is_deduction it ||| negb (some (repeats it) (past a)))) a).
 
   (** What follows from the formulas alone. *)
   Definition propagate (sys : system) (a : agenda) : decision :=
     find_cycle sys a orelse find_denied sys a orelse find_unit sys a orelse instantiate sys a.
 
-  Definition or_else_stop (d : decision) : agenda * move W :=
+  Definition or_else_stop (d : decision) : agenda * move agenda W :=
     match d with Some d => d | None => (blank, Stop None) end.
 
   (** For a search through all executions, as far as [limit] protocol steps.  [finish] is
       given each system that has nothing left to explain. *)
   Definition backwards (G : guide) (limit : nat) (finish : system -> agenda -> option W)
-             (a : agenda) (sys : system) : agenda * move W :=
+             (a : agenda) (sys : system) : agenda * move agenda W :=
     let st := bound sys in
     let a := on_open (filter (fun it => negb (evident G st it))) (file_news sys a) in
     or_else_stop (
       dequeue a orelse
-      unfold_first a (openable st) discard orelse
-      unfold_first a (routine st) (fun it => match head it with Needs => discard it | _ => settle it end)
-      orelse
+      unfold_first a (openable st) orelse
+      unfold_first a (routine st) orelse
+      unfold_first a (unblocks st (filter is_chain (open a))) orelse
       merge_steps sys a orelse
-      unfold_first a is_step settle orelse
+      unfold_first a is_step orelse
       merge_deductions sys a orelse
       find_echo sys a orelse
       let a := tidy sys a in
       propagate sys a orelse
-      if limit <? effort a then None
-      else Some match best_target G sys a with
-                | Some t => pursue a t
-                | None => (a, Stop (finish sys a))
-                end).
+      let probe := since (probes a) in
+      if match probe with Some (_, bound) => bound | None => limit end <? effort a then None
+      else match best_target G sys a, probe with
+           | Some t, _ => Some (pursue sys a t)
+           | None, None => Some (a, Stop (finish sys a))
+           | None, Some _ => None
+           end).
 
   (** For evaluating a formula on one trace. *)
-  Definition on_trace (a : agenda) (sys : system) : agenda * move W :=
+  Definition on_trace (a : agenda) (sys : system) : agenda * move agenda W :=
     let a := file_news sys a in
     or_else_stop (
       dequeue a orelse
       find_denied sys a orelse
-      unfold_first a (fun _ => true) discard orelse
+      unfold_first a (fun _ => true) orelse
       let a := tidy sys a in
       propagate sys a orelse
-      option_map (fun c => pursue a (Decide c)) (hd_error (choices a))).
+      option_map (fun c => pursue sys a (Decide c)) (hd_error (choices a))).
 End Strategy.
