@@ -747,17 +747,19 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 uint64_t avx2_x1_rotate(uint64_t x_in, i
   return x;
 }
 
-// A constant for the one state.
-static TACIT_INLINE TACIT_MLKEM768_AVX2 uint64_t avx2_x1_spread(uint64_t constant) {
-  uint64_t x = constant;
+// FIPS 202, Algorithm 6, step 4.
+static TACIT_INLINE TACIT_MLKEM768_AVX2 uint64_t avx2_x1_iota(uint64_t x_in, uint64_t constant) {
+  uint64_t x = x_in;
+  x ^= constant;
   return x;
 }
 
 // The steps of one round of Keccak-f[1600] (FIPS 202, section 3.2), for any type of `word` that has
-// `rotate` and `spread`. Entry x + 5y of a state is the standard's lane (x, y).
+// `rotate` and `iota`. Entry x + 5y of a state is the standard's lane (x, y).
 //
 // A round writes its result to a second state, plane by plane, and sums the columns as it goes, so
-// that the next round's theta need not read the state twice.
+// that the next round's theta need not read the state twice. What is marked `stack` leaves jasminc
+// registers for the callers; a C compiler makes its own choice.
 //
 // FIPS 202, Algorithm 1, step 1: the parity C of each column.
 static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_x1_parities(uint64_t c[restrict 5],
@@ -811,8 +813,7 @@ avx2_x1_plane(uint64_t next[restrict 25], uint64_t c[restrict 5], const uint64_t
     uint64_t lane = ~b[first] & b[second];
     lane ^= b[x];
     if (x + y == 0) {
-      uint64_t iota = avx2_x1_spread(round_constant);
-      lane ^= iota;
+      lane = avx2_x1_iota(lane, round_constant);
     }
     next[x + 5 * y] = lane;
     if (y > 0) {
@@ -844,17 +845,20 @@ static TACIT_INLINE TACIT_MLKEM768_AVX2 __m256i avx2_x4_rotate(__m256i x_in, int
   return x;
 }
 
-// A constant for each of the four states.
-static TACIT_INLINE TACIT_MLKEM768_AVX2 __m256i avx2_x4_spread(uint64_t constant) {
-  __m256i x = _mm256_set1_epi64x((long long)constant);
+// FIPS 202, Algorithm 6, step 4.
+static TACIT_INLINE TACIT_MLKEM768_AVX2 __m256i avx2_x4_iota(__m256i x_in, uint64_t constant) {
+  __m256i x = x_in;
+  __m256i copies = _mm256_set1_epi64x((long long)constant);
+  x = _mm256_xor_si256(x, copies);
   return x;
 }
 
 // The steps of one round of Keccak-f[1600] (FIPS 202, section 3.2), for any type of `word` that has
-// `rotate` and `spread`. Entry x + 5y of a state is the standard's lane (x, y).
+// `rotate` and `iota`. Entry x + 5y of a state is the standard's lane (x, y).
 //
 // A round writes its result to a second state, plane by plane, and sums the columns as it goes, so
-// that the next round's theta need not read the state twice.
+// that the next round's theta need not read the state twice. What is marked `stack` leaves jasminc
+// registers for the callers; a C compiler makes its own choice.
 //
 // FIPS 202, Algorithm 1, step 1: the parity C of each column.
 static TACIT_INLINE TACIT_MLKEM768_AVX2 void avx2_x4_parities(__m256i c[restrict 5],
@@ -908,8 +912,7 @@ avx2_x4_plane(__m256i next[restrict 25], __m256i c[restrict 5], const __m256i st
     __m256i lane = _mm256_andnot_si256(b[first], b[second]);
     lane = _mm256_xor_si256(lane, b[x]);
     if (x + y == 0) {
-      __m256i iota = avx2_x4_spread(round_constant);
-      lane = _mm256_xor_si256(lane, iota);
+      lane = avx2_x4_iota(lane, round_constant);
     }
     next[x + 5 * y] = lane;
     if (y > 0) {
@@ -921,7 +924,8 @@ avx2_x4_plane(__m256i next[restrict 25], __m256i c[restrict 5], const __m256i st
 
 // FIPS 202, Algorithm 6, step 3: RC for a round.
 static TACIT_INLINE TACIT_MLKEM768_AVX2 uint64_t avx2_constant_of(uint64_t round, int32_t ahead) {
-  uint64_t loaded = AVX2_ROUND_CONSTANTS[round + (uint64_t)ahead];
+  uint64_t first = round;
+  uint64_t loaded = AVX2_ROUND_CONSTANTS[first + (uint64_t)ahead];
   uint64_t constant = loaded;
   return constant;
 }
@@ -1810,20 +1814,23 @@ avx2_hash_for_decapsulation(uint8_t accepted[restrict 32], uint8_t rejected[rest
   avx2_start_matrix(sampler, states, &key[AVX2_VECTOR_BYTES], 1);
   uint64_t fifth[25] TACIT_ALIGNED;
   avx2_start_sha3_512(fifth, m, &dk[AVX2_DK_H], 32);
-  uint64_t hashed = 0;
+  avx2_absorb_last_way(states, key);
+  avx2_permute_x5(states, fifth);
+  avx2_continue_matrix(a, states, sampler, 1);
+  avx2_squeeze_x1(accepted, fifth, 0);
+  avx2_squeeze_x1(r, fifth, 32);
+
+  // J takes over from G, so it runs one step behind H.
+  avx2_clear_x1(fifth);
+  avx2_absorb_x1(fifth, zc);
+  uint64_t hashed = (uint64_t)AVX2_RATE;
   while (hashed < (uint64_t)AVX2_PADDED_BYTES) {
     uint64_t start = hashed;
     avx2_absorb_last_way(states, &key[start]);
     avx2_permute_x5(states, fifth);
-    if (hashed == 0) {
-      avx2_squeeze_x1(accepted, fifth, 0);
-      avx2_squeeze_x1(r, fifth, 32);
-      avx2_clear_x1(fifth);
-    }
-    // J runs one step behind H.
+    avx2_continue_matrix(a, states, sampler, 1);
     start = hashed;
     avx2_absorb_x1(fifth, &zc[start]);
-    avx2_continue_matrix(a, states, sampler, 1);
     hashed += (uint64_t)AVX2_RATE;
   }
   avx2_squeeze_way(h, states, 3, 0);
