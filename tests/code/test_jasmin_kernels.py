@@ -125,7 +125,8 @@ def test_decompression_of_every_number(rank_4, d):
 def extremes(low, high):
     """Polynomials at the ends of a range: constant, in stripes of every width, and at random."""
     rng = random.Random(203)
-    yield from ([end] * 256 for end in (low, high))
+    # A constant adds up in every layer, and some of these leave the most after a reduction.
+    yield from ([end] * 256 for gap in range(0, 420, 30) for end in (low + gap, high - gap))
     yield from ([(low, high)[i >> bit & 1] for i in range(256)] for bit in range(8))
     yield from (rng.choices((low, high), k=256) for _ in range(20))
 
