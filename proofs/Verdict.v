@@ -39,17 +39,21 @@ Section Problem.
   Definition confirmed (s : script) : option {s | confirms s = true} :=
     match sumbool_of_bool (confirms s) with left H => Some (exist _ s H) | right _ => None end.
 
-  (** Short traces are tried first. *)
-  Definition witness : option {s | confirms s = true} :=
+  (** Tries each limit on the number of steps in turn. *)
+  Definition witness : list nat -> option {s | confirms s = true} :=
     let within := search [] (fun sys a => and_then (script_of P sys a) confirmed) true in
-    (fix deepen limits :=
-       match limits with
-       | [] => None
-       | limit :: limits =>
-           match within limit with Found s => Some s | Closed => None | Abandoned => deepen limits end
-       end) [4; 12; 24; max_steps].
+    fix deepen limits :=
+      match limits with
+      | [] => None
+      | limit :: limits =>
+          match within limit with Found s => Some s | Closed => None | Abandoned => deepen limits end
+      end.
 
-  Definition some_trace : bool := negb (fails witness).
+  Definition some_trace : bool := negb (fails (witness [4; 6; 12; 24; max_steps])).
+
+  (** For explanations: a confirmed script with no step that it could do without. *)
+  Definition short_script : option (list line) :=
+    option_map (fun s => lines (proj1_sig s)) (witness (seq 1 16 ++ [24; max_steps])).
 
   Lemma no_trace_sound helpers :
     Forall (all_traces T) helpers -> no_trace helpers = true -> ~ exists_trace T f.
@@ -76,7 +80,7 @@ Section Problem.
   Qed.
 
   Lemma some_trace_sound : some_trace = true -> exists_trace T f.
-  Proof. unfold some_trace. destruct witness as [[s Hs]|]; [eauto using confirms_sound | easy]. Qed.
+  Proof. unfold some_trace. destruct (witness _) as [[s Hs]|]; [eauto using confirms_sound | easy]. Qed.
 End Problem.
 
 Theorem all_traces_verified T f helpers :

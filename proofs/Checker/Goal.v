@@ -37,7 +37,7 @@ Definition all_of : list goal -> goal := fold_right Both Always.
 Definition one_of : list goal -> goal := fold_right Either Never.
 
 (** A list of values as one term. *)
-Notation Tuple values := (App 1%positive values).
+Notation Tuple values := (App 1%positive values) (only parsing).
 
 Record world := { protocol_in : protocol; trace_in : trace; source_in : place -> place }.
 

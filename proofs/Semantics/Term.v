@@ -34,7 +34,7 @@ Definition subst {V W} (s : V -> term W) : term V -> term W :=
     end.
 
 (** Symbol 1 is the pair <a, b>. *)
-Notation Pair a b := (App 1%positive [a; b]).
+Notation Pair a b := (App 1%positive [a; b]) (only parsing).
 
 (** A message has no variables. *)
 Notation message := (term Empty_set).

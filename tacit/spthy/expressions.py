@@ -161,13 +161,10 @@ class Expressions:
                 return s.Atom(s.Relation.EQUAL, *(side(part, scope) for part in parts))
             case "use":
                 return self.predicate(parts[0], scope)
-        match str(self.variable(parts[0])) if parts else node.data:
-            case "F" | "falsum" as name if bool(parts) == (name == "F"):
-                return s.Falsum()
-            case "T" | "verum" as name if bool(parts) == (name == "T"):
-                return s.Not(s.Falsum())
-            case name:
-                raise TacitError(f"{name} is not a formula", self.at(node))
+        word = str(self.variable(parts[0])) if parts else "T" if node.data == "verum" else "F"
+        if word not in ("T", "F"):
+            raise TacitError(f"{word} is not a formula", self.at(node))
+        return s.Falsum() if word == "F" else s.Not(s.Falsum())
 
     def small(self, formula: s.Formula, node: Node) -> s.Formula:
         for size, _ in enumerate(s.subformulas(formula)):

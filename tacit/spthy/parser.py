@@ -46,18 +46,10 @@ def parse_items(text: str) -> Node:
 
 
 def parse_theory(source: Source) -> Node:
-    parser = _grammar().parse_interactive(source.text, start="theory")
-    last = None
     try:
-        # Like Tamarin, read nothing after the theory's `end`.
-        for last in parser.lexer_thread.lex(parser.parser_state):
-            parser.feed_token(last)
-            if last.type == "END":
-                break
-        tree: Node = parser.feed_eof(last)
+        return _grammar().parse(source.text, start="theory")
     except UnexpectedInput as error:
         raise _refusal(source, error) from None
-    return tree
 
 
 def _refusal(source: Source, error: UnexpectedInput) -> TacitError:

@@ -62,7 +62,9 @@ def conflict(equations: Sequence[Equation]) -> tuple[Equation, Equation] | None:
         apart = {var: Var(var.name, var.sort, binder=1) for var in variables(inner.left)}
         left, right = substitute(inner.left, apart), substitute(inner.right, apart)
         for values, rewritten in _overlaps(outer.left, left, right):
-            results = {normal_form(substitute(t, values), equations) for t in (outer.right, rewritten)}
+            results = {
+                normal_form(substitute(t, values), equations) for t in (outer.right, rewritten)
+            }
             if len(results) > 1:
                 return outer, inner
     return None

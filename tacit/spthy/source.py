@@ -1,6 +1,7 @@
 """The text of a theory once comments, `#include` and `#ifdef` are dealt with."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -32,6 +33,7 @@ _COMMENT_EDGE = re.compile(r"/\*|\*/")
 class Source:
     text: str
     origins: tuple[Position, ...]  # one for each line of the text
+    files: Mapping[Path, str] = field(default_factory=dict)  # each file that was read, whole
 
     def position(self, line: int) -> Position:
         return self.origins[min(line, len(self.origins)) - 1]
@@ -39,7 +41,7 @@ class Source:
 
 @dataclass
 class _Reader:
-    keep_hints: bool
+    files: dict[Path, str] = field(default_factory=dict)
     lines: list[str] = field(default_factory=list)
     origins: list[Position] = field(default_factory=list)
     flags: set[str] = field(default_factory=set)
@@ -69,13 +71,13 @@ class _Reader:
             raise TacitError(f"{path} includes itself", at)
         if self.includes > MAX_INCLUDES:
             raise TacitError(f"more than {MAX_INCLUDES} files are included", at)
-        text = read_text(path, at)
+        text = self.files[path] = read_text(path, at)
         conditions: list[tuple[bool, Position]] = []
         start = index = 0
         line = 1
         while token := _TOKEN.search(text, index):
             index = token.end()
-            if token["constant"] or (self.keep_hints and token[0].startswith("tactic")):
+            if token["constant"]:
                 continue
             active = all(taken for taken, _ in conditions)
             if active:
@@ -113,10 +115,9 @@ def _end_of_comment(text: str, index: int, start: Position) -> int:
     raise TacitError("this comment is never closed", start)
 
 
-def read_source(path: Path, *, keep_hints: bool = False) -> Source:
-    """Reads a theory and all that it includes. Tactics stay only with `keep_hints`."""
-    reader = _Reader(keep_hints)
+def read_source(path: Path) -> Source:
+    reader = _Reader()
     reader.include(path, (), None)
     if not reader.lines:
         raise TacitError("there is no theory in this file", path)
-    return Source("\n".join(reader.lines), tuple(reader.origins))
+    return Source("\n".join(reader.lines), tuple(reader.origins), reader.files)

@@ -1,0 +1,82 @@
+"""The table of claims and verdicts, and the notes below it."""
+
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from tacit.engines import ENGINES
+from tacit.engines.base import DECISIVE, Outcome, Verdict
+from tacit.results import CACHED, Row, Status
+from tacit.runner import Run
+
+_WORDS = {Verdict.NOT_RUN: "not run", Verdict.NOT_APPLICABLE: "n/a"}
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text from a user's file: neither markup nor terminal control."""
+    return Text("".join(c if c.isprintable() or c == "\n" else "?" for c in text), style)
+
+
+def _cell(row: Row, outcome: Outcome | None) -> Text:
+    if outcome is None:
+        return Text("...", "dim")
+    if outcome.verdict in _WORDS:
+        return Text(_WORDS[outcome.verdict], "dim")
+    good = "yellow" if outcome.warnings else "green"
+    style = good if outcome.verdict is row.claim.expected else "bold red"
+    mark = "*" if outcome.cached else " "
+    return Text.assemble((f"{outcome.verdict:9}", style), (f"{outcome.seconds:5.1f}s{mark}", "dim"))
+
+
+def _table(rows: Sequence[Row], run: Run) -> Table:
+    title = plain(rows[0].model.title, "bold")
+    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0))
+    table.add_column("Claim", overflow="fold")
+    for name in rows[0].outcomes:
+        table.add_column(f"{ENGINES[name].title} {run.versions.get(name, '')}", no_wrap=True)
+    for expected in DECISIVE:
+        section = [row for row in rows if row.claim.expected is expected]
+        if section and expected is Verdict.FALSIFIED:
+            table.add_section()
+            table.add_row(Text("Limits: each must fall to an attack", "bold"))
+        for row in section:
+            cells = (_cell(row, outcome) for outcome in row.outcomes.values())
+            table.add_row(plain(row.claim.sentence), *cells)
+    return table
+
+
+def tables(run: Run) -> RenderableType:
+    by_model = groupby(run.rows, lambda row: row.model.name)
+    return Group(*(_table(list(rows), run) for _, rows in by_model))
+
+
+def notes(run: Run) -> Iterator[Text]:
+    remarks: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for row in run.rows:
+        for name, outcome in row.finished().items():
+            if outcome.reason and name not in run.absent and name not in row.claim.not_applicable:
+                remarks[name, outcome.reason].append(row.claim.lemma)
+            for warning in outcome.warnings:
+                remarks[name, f"warning: {warning}"].append(row.claim.lemma)
+    for (name, remark), lemmas in remarks.items():
+        which = ", ".join(lemmas) if len(lemmas) <= 3 else f"{len(lemmas)} lemmas"
+        yield plain(f"{ENGINES[name].title}, {which}: {remark}", "yellow")
+    for row in run.rows:
+        coq = row.finished().get("coq")
+        if coq and coq.verdict is Verdict.FALSIFIED and row.status() is Status.FAILED:
+            command = shlex.join(["tacit", "explain", row.model.name, row.claim.lemma])
+            yield plain(f"More on {row.claim.lemma}: {command}")
+    for name, reason in sorted(run.absent.items()):
+        yield plain(f"{ENGINES[name].title} was not run: {reason}", "dim")
+    if any(outcome.cached for row in run.rows for outcome in row.finished().values()):
+        yield Text(f"* {CACHED}", "dim")
+    counts = Counter(row.status() for row in run.rows)
+    summary = ", ".join(f"{counts[status]} {status.value}" for status in Status if counts[status])
+    style = "bold red" if counts[Status.FAILED] else "bold green"
+    yield Text(f"{len(run.rows)} claim{'s' * (len(run.rows) != 1)}: {summary}", style)

@@ -1,0 +1,136 @@
+"""ProVerif, one process for each query declaration.
+
+ProVerif has neither names for queries nor includes, so two kinds of comment supply them:
+`(* lemma NAME *)` or `(* lemma NAME: exists-trace *)`, and `(* library: FILE.pvl *)`.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tacit.cache import Entry, remembered
+from tacit.engines.base import SET_UP_SECONDS, Engine, Outcome, Verdict, cached_outcome
+from tacit.errors import Position, TacitError
+from tacit.files import read_text
+from tacit.process import Finished
+
+_COMMENT_EDGE = re.compile(r"\(\*|\*\)")
+_LIBRARY = re.compile(r"^\(\* library: (.+?) \*\)[ \t]*$", re.MULTILINE)
+_NAME = re.compile(r"\(\*\s*lemma (\w+)(: exists-trace)?\s*\*\)\s*$")
+_DECLARATION = re.compile(r"(?<![\w'])(?:query|noninterf|weaksecret)(?![\w'])[^.]*\.")
+_ANSWER = re.compile(r"(is true|is false|cannot be proved)\.$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class _Query:
+    file: Path
+    start: int
+    end: int
+    exists_trace: bool
+
+
+def _blank(text: str) -> str:
+    """Keeps the lines and columns, for ProVerif's messages."""
+    return re.sub(r"\S", " ", text)
+
+
+def _without_comments(text: str) -> str:
+    pieces, depth, start = [], 0, 0
+    for edge in _COMMENT_EDGE.finditer(text):
+        if edge[0] == "(*":
+            if depth == 0:
+                pieces.append(text[start : edge.start()])
+                start = edge.start()
+            depth += 1
+        elif depth and (depth := depth - 1) == 0:
+            pieces.append(_blank(text[start : edge.end()]))
+            start = edge.end()
+    return "".join(pieces) + text[start:]
+
+
+class ProVerif(Engine):
+    name = "proverif"
+    title = "ProVerif"
+    suffix = ".pv"
+    program = "proverif"
+    install_page = "https://bblanche.gitlabpages.inria.fr/proverif/"
+    version_option = "-help"
+    oldest_version = (2, 5)
+
+    def _read(self) -> None:
+        text = read_text(self.path)
+        libraries = [self.path.parent / name for name in _LIBRARY.findall(text)]
+        texts = {path: read_text(path) for path in libraries} | {self.path: text}
+        self.code = {path: _without_comments(text) for path, text in texts.items()}
+        self.queries: dict[str, _Query] = {}
+        for path, code in self.code.items():
+            previous, line = 0, 1
+            for found in _DECLARATION.finditer(code):
+                line += code.count("\n", previous, found.start())
+                comment = _NAME.search(texts[path], previous, found.start())
+                previous = found.start()
+                name = comment[1] if comment else f"query_{len(self.queries) + 1}"
+                if name in self.queries:
+                    raise TacitError(f"there is already a lemma {name}", Position(path, line))
+                self.queries[name] = _Query(path, *found.span(), bool(comment and comment[2]))
+
+    def _only(self, lemma: str | None) -> list[str]:
+        """The files, with every other query blanked out."""
+        code = dict(self.code)
+        for name, query in self.queries.items():
+            if name != lemma:
+                text = code[query.file]
+                blank = _blank(text[query.start : query.end])
+                code[query.file] = text[: query.start] + blank + text[query.end :]
+        return list(code.values())
+
+    async def _run(
+        self, texts: Sequence[str], *options: str, timeout: float | None = None
+    ) -> Finished:
+        with TemporaryDirectory(prefix="tacit-") as root:
+            *libraries, main = names = [f"{n}-{path.name}" for n, path in enumerate(self.code)]
+            for name, text in zip(names, texts, strict=True):
+                Path(root, name).write_text(text, encoding="utf-8")
+            flags = [word for name in libraries for word in ("-lib", name)]
+            command = [self.program, *options, *flags, main]
+            return await self.pool.run(command, timeout=timeout, directory=Path(root))
+
+    async def load(self) -> Sequence[str]:
+        self._read()
+        texts = list(self.code.values())
+
+        async def inspect() -> Entry:
+            run = await self._run(texts, "-parse-only", timeout=SET_UP_SECONDS)
+            if run.status:
+                message = re.sub(r'File "(?:\./)?\d+-', 'File "', run.failure())
+                raise TacitError(f"ProVerif cannot read this model: {message}", self.path)
+            return {}
+
+        await remembered(self.cache_file(*texts), inspect, lambda _: True)
+        return list(self.queries)
+
+    async def _decide(self, lemma: str) -> Outcome:
+        texts, exists = self._only(lemma), self.queries[lemma].exists_trace
+
+        async def prove() -> Outcome:
+            run = await self._run(texts)
+            _, found, summary = run.output.rpartition("Verification summary:")
+            answers = _ANSWER.findall(summary) if found and run.status == 0 else []
+            warnings = tuple(dict.fromkeys(re.findall(r"^Warning: (.*)", run.output, re.MULTILINE)))
+            if any(re.search(r"(?<![\w'])axiom(?![\w'])", text) for text in texts):
+                warnings += ("the model assumes an axiom",)
+            # An exists-trace query says that a run is unreachable, so the trace is its attack.
+            if answers and (all if exists else any)(answer == "is false" for answer in answers):
+                verdict = Verdict.VERIFIED if exists else Verdict.FALSIFIED
+            elif answers and (any if exists else all)(answer == "is true" for answer in answers):
+                verdict = Verdict.FALSIFIED if exists else Verdict.VERIFIED
+            else:
+                reason = (
+                    "ProVerif can neither prove it nor find a trace" if answers else run.failure()
+                )
+                return Outcome(Verdict.UNDECIDED, reason, warnings, run.seconds)
+            return Outcome(verdict, "", warnings, run.seconds)
+
+        return await cached_outcome(self.cache_file(*texts, f"exists-trace: {exists}"), prove)

@@ -1,0 +1,114 @@
+"""Putting every selected claim to every engine that can take it."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from tacit.claims import Claim, Model
+from tacit.engines import ENGINES
+from tacit.engines.base import Engine, Outcome, Verdict
+from tacit.errors import TacitError
+from tacit.process import Pool
+from tacit.results import Row
+
+
+@dataclass(frozen=True)
+class _Ready:
+    engine: Engine
+    lemmas: Sequence[str]
+
+
+@dataclass
+class Run:
+    pool: Pool
+    models: Sequence[Model]
+    named_engines: Sequence[str]  # none means all that are installed
+    named_lemmas: Sequence[str]
+    versions: dict[str, str] = field(default_factory=dict)
+    absent: dict[str, str] = field(default_factory=dict)  # why, by engine
+    rows: list[Row] = field(default_factory=list)
+    _jobs: list[tuple[Row, Engine]] = field(default_factory=list)
+
+    def _engines(self, model: Model) -> list[str]:
+        return [
+            name
+            for name, engine in ENGINES.items()
+            if engine.suffix in model.files and name in (self.named_engines or ENGINES)
+        ]
+
+    async def _find(self, name: str) -> None:
+        try:
+            self.versions[name] = await ENGINES[name].installed_version(self.pool)
+        except TacitError as error:
+            if name in self.named_engines:
+                raise
+            self.absent[name] = str(error)
+
+    async def _load(self, model: Model, name: str) -> _Ready | Outcome:
+        """The engine, ready to start, or else the outcome that it gives to every claim."""
+        if name in self.absent:
+            return Outcome(Verdict.NOT_RUN, self.absent[name])
+        kind = ENGINES[name]
+        expected = {lemma: claim.expected for lemma, claim in (model.claims or {}).items()}
+        engine = kind(model.files[kind.suffix], self.pool, self.versions[name], expected)
+        try:
+            return _Ready(engine, await engine.load())
+        except TacitError as error:
+            listed = model.claims is not None
+            return Outcome(Verdict.UNDECIDED if listed else Verdict.NOT_APPLICABLE, str(error))
+
+    async def _plan(self, model: Model) -> list[Row]:
+        names = self._engines(model)
+        loads = await asyncio.gather(*(self._load(model, name) for name in names))
+        ready = [load for load in loads if isinstance(load, _Ready)]
+        if not ready:
+            reasons = dict.fromkeys(load.reason for load in loads if isinstance(load, Outcome))
+            raise TacitError("\n".join(reasons) or f"no selected engine reads {model.name}")
+        claims = dict(model.claims or {})
+        for lemma in (lemma for load in ready for lemma in load.lemmas):
+            claims.setdefault(lemma, Claim(lemma, lemma))
+        if not claims:
+            raise TacitError(f"{model.name} has no lemma to check")
+        rows = []
+        for claim in claims.values():
+            if claim.lemma in (self.named_lemmas or claims):
+                rows.append(row := Row(model, claim))
+                for name, load in zip(names, loads, strict=True):
+                    row.outcomes[name] = outcome = _foregone(row, name, load)
+                    if outcome is None and isinstance(load, _Ready):
+                        self._jobs.append((row, load.engine))
+        return rows
+
+    async def prepare(self) -> None:
+        wanted = {name for model in self.models for name in self._engines(model)}
+        await asyncio.gather(*map(self._find, wanted | set(self.named_engines)))
+        for rows in await asyncio.gather(*map(self._plan, self.models)):
+            self.rows += rows
+        for lemma in set(self.named_lemmas) - {row.claim.lemma for row in self.rows}:
+            raise TacitError(f"there is no lemma `{lemma}`")
+        verdicts = {o.verdict for row in self.rows for o in row.finished().values()}
+        if not self._jobs and Verdict.UNDECIDED not in verdicts:
+            raise TacitError("no selected engine that is installed can express these claims")
+
+    async def prove(self, on_change: Callable[[], None]) -> None:
+        async def work(row: Row, engine: Engine) -> None:
+            row.outcomes[engine.name] = await engine.report(row.claim.lemma)
+            on_change()
+
+        jobs = sorted(self._jobs, key=lambda job: list(ENGINES).index(job[1].name))
+        await asyncio.gather(*(work(row, engine) for row, engine in jobs))
+
+
+def _foregone(row: Row, engine: str, load: _Ready | Outcome) -> Outcome | None:
+    """The outcome, if it is known without running the prover."""
+    lemma, claims = row.claim.lemma, row.model.claims
+    stated = isinstance(load, _Ready) and lemma in load.lemmas
+    if engine in row.claim.not_applicable:
+        return Outcome(Verdict.NOT_APPLICABLE, row.claim.not_applicable[engine])
+    if isinstance(load, Outcome):
+        return load
+    if claims is not None and lemma not in claims:
+        return Outcome(Verdict.UNDECIDED, "the claims file does not list this lemma")
+    if not stated:
+        return Outcome(Verdict.UNDECIDED, f"{load.engine.path} has no such lemma")
+    return None
