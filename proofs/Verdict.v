@@ -15,11 +15,12 @@ Section Problem.
   Variables (T : theory) (f : formula).
   Let P := protocol_of T.
 
-  Definition search {W} (helpers : list formula) (finish : system -> agenda -> option W) (persevere : bool) : nat -> outcome W :=
+  Definition search {W} (helpers : list formula) (finish : system -> agenda -> option W) :=
     let L := protocol_laws P in
     let g := all_of (map (normalise true) (helpers ++ restrictions T ++ [f])) in
     let G := guide_for T f in
-    fun limit => refutation L (backwards G limit finish) persevere max_moves blank g.
+    fun persevere limit =>
+      refutation L (backwards G limit finish) persevere max_moves blank g.
 
   (** [helpers] are lemmas that the search may use. *)
   Definition no_trace (helpers : list formula) : bool :=
@@ -39,21 +40,28 @@ Section Problem.
   Definition confirmed (s : script) : option {s | confirms s = true} :=
     match sumbool_of_bool (confirms s) with left H => Some (exist _ s H) | right _ => None end.
 
-  (** Tries each limit on the number of steps in turn. *)
-  Definition witness : list nat -> option {s | confirms s = true} :=
-    let within := search [] (fun sys a => and_then (script_of P sys a) confirmed) true in
-    fix deepen limits :=
-      match limits with
+  (** Each round has a limit on the number of steps, and says whether to persevere. *)
+  Definition witness : list (bool * nat) -> option {s | confirms s = true} :=
+    let within := search [] (fun sys a => and_then (script_of P sys a) confirmed) in
+    fix deepen rounds :=
+      match rounds with
       | [] => None
-      | limit :: limits =>
-          match within limit with Found s => Some s | Closed => None | Abandoned => deepen limits end
+      | (persevere, limit) :: rounds =>
+          match within persevere limit with
+          | Found s => Some s
+          | Closed => None
+          | Abandoned => deepen rounds
+          end
       end.
 
-  Definition some_trace : bool := negb (fails (witness [4; 6; 12; 24; max_steps])).
+  (** The first branch that stays open is usually a trace, so one dive comes first. *)
+  Definition some_trace : bool :=
+    negb (fails (witness ((false, 20) :: map (pair true) [4; 8; 12; 24; max_steps]))).
 
-  (** For explanations: a confirmed script with no step that it could do without. *)
+  (** For explanations: a confirmed script with as few steps as the search can find. *)
   Definition short_script : option (list line) :=
-    option_map (fun s => lines (proj1_sig s)) (witness (seq 1 16 ++ [24; max_steps])).
+    option_map (fun s => lines (proj1_sig s))
+               (witness (map (pair true) (seq 1 16 ++ [24; max_steps]))).
 
   Lemma no_trace_sound helpers :
     Forall (all_traces T) helpers -> no_trace helpers = true -> ~ exists_trace T f.

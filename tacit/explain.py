@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tacit.coq.script import Derive, Line, Recipe, Run
+from tacit.coq.script import Derive, Line, Recipe, Run, Send
 from tacit.spthy import syntax as s
 from tacit.spthy.rewriting import match, normal_form
 
@@ -24,7 +24,7 @@ class _Names:
         self.names: dict[s.Term, str] = {}
         self.macros = sorted(
             ((name, m) for name, m in theory.macros.items() if isinstance(m.body, s.App)),
-            key=lambda item: -len(list(s.subterms(item[1].body))),
+            key=lambda item: len(item[1].parameters) - len(list(s.subterms(item[1].body))),
         )
         for run in runs:
             for fact in run.rule.premises:
@@ -79,47 +79,10 @@ class _Names:
         return short if short == spelled else f"{short} = {spelled}"
 
 
-def _honest(run: Run, names: _Names, logged: set[s.Symbol]) -> Iterator[tuple[str, str]]:
-    for fact in run.rule.premises:
-        if fact.symbol == s.IN:
-            yield "receives", names.short(names.value(fact.args[0], run))
-    for fact in run.rule.actions:
-        if fact.symbol in logged:
-            yield "logs", names.spelled(names.value(fact, run))
-    for fact in run.rule.conclusions:
-        if fact.symbol == s.OUT:
-            yield "sends", names.defined(names.value(fact.args[0], run))
-
-
-def _attacker(line: Derive, names: _Names, own: set[s.Term]) -> Iterator[tuple[str, str]]:
-    """Only what is worth telling: what it opens, and what it makes that has a name."""
-    message = line.message
-    if line.recipe is Recipe.COMPUTED and line.call:
-        yield "opens", f"{names.short(message)} from {names.spelled(line.call)}"
-    elif line.recipe is Recipe.BUILT and message in names.names and message not in own:
-        yield "builds", names.defined(message)
-
-
-def story(theory: s.Theory, lemma: s.Lemma, lines: Sequence[Line]) -> list[Scene]:
-    """Of a rule's actions, it shows those that the lemma speaks of."""
-    runs = [line for line in lines if isinstance(line, Run)]
-    names = _Names(theory, runs)
-    logged = {term.symbol for term in s.terms_of(lemma.formula) if isinstance(term, s.App)}
-    sent: set[s.Term] = set()
-    scenes: list[Scene] = []
-    for line in lines:
-        if isinstance(line, Run):
-            actor, deeds = line.rule.name, tuple(_honest(line, names, logged))
-            outputs = (fact for fact in line.rule.conclusions if fact.symbol == s.OUT)
-            for fact in outputs:
-                sent.update(_halves(names.value(fact.args[0], line)))
-        else:
-            actor, deeds = ATTACKER, tuple(_attacker(line, names, sent))
-            if deeds and scenes and scenes[-1].actor == ATTACKER:
-                deeds = scenes.pop().deeds + deeds
-        if deeds:
-            scenes.append(Scene(actor, deeds))
-    return scenes
+def _carried(run: Run, symbol: s.Symbol, names: _Names) -> list[s.Term]:
+    """The messages of a run's In or Out facts."""
+    facts = (*run.rule.premises, *run.rule.conclusions)
+    return [names.value(fact.args[0], run) for fact in facts if fact.symbol == symbol]
 
 
 def _halves(term: s.Term) -> Iterator[s.Term]:
@@ -127,3 +90,37 @@ def _halves(term: s.Term) -> Iterator[s.Term]:
     if isinstance(term, s.App) and term.symbol == s.PAIR:
         for half in term.args:
             yield from _halves(half)
+
+
+def story(theory: s.Theory, lemma: s.Lemma, lines: Sequence[Line]) -> list[Scene]:
+    """Of a rule's actions, it tells those that the lemma speaks of. Of the attacker's work,
+    it tells what it opens, what it forges, and what it makes that has a name."""
+    runs = [line for line in lines if isinstance(line, Run)]
+    names = _Names(theory, runs)
+    logged = {term.symbol for term in s.terms_of(lemma.formula) if isinstance(term, s.App)}
+    received = {message for run in runs for message in _carried(run, s.IN, names)}
+    told: set[s.Term] = set()
+    scenes: list[Scene] = []
+    for line in lines:
+        actor, deeds = ATTACKER, []
+        match line:
+            case Run(rule):
+                actor, sent = rule.name, _carried(line, s.OUT, names)
+                events = [names.value(fact, line) for fact in rule.actions if fact.symbol in logged]
+                deeds += [("receives", names.short(m)) for m in _carried(line, s.IN, names)]
+                deeds += [("logs", names.spelled(event)) for event in events]
+                deeds += [("sends", names.defined(message)) for message in sent]
+                told.update(half for message in sent for half in _halves(message))
+            case Derive(message, Recipe.COMPUTED, call) if call:
+                deeds.append(("opens", f"{names.short(message)} by {names.spelled(call)}"))
+            case Derive(message, Recipe.BUILT) if message in names.names and message not in told:
+                deeds.append(("builds", names.defined(message)))
+            case Send(message) if message not in received:
+                deeds.append(("knows", names.short(message)))
+            case Send(message) if message not in told:
+                deeds.append(("forges", names.short(message)))
+        if deeds and actor == ATTACKER and scenes and scenes[-1].actor == ATTACKER:
+            deeds = [*scenes.pop().deeds, *deeds]
+        if deeds:
+            scenes.append(Scene(actor, tuple(deeds)))
+    return scenes

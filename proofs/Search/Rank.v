@@ -155,6 +155,14 @@ Section Rank.
     | _ => false
     end.
 
+  (** A fresh name that is wanted before the step that draws it. *)
+  Definition premature (it : item) : bool :=
+    is_deduction it &&& surely_sorted st (Only Nonce) (arg 1 it) &&&
+    some (fun draw => match head draw with
+                      | Draws => identical st (arg 1 draw) (arg 1 it) &&& precedes sys (arg 0 it) (arg 0 draw)
+                      | _ => false
+                      end) (settled a).
+
   (** The goals that give the system its shape. *)
   Definition structural : option target :=
     let explain wanted := option_map Explain (find wanted (open a)) in
@@ -182,7 +190,8 @@ Section Rank.
       multiply the cases.  So when several look hard, each is probed on its own. *)
   Definition best_target : option target :=
     structural orelse
-    match since (probes a) with None => choice true | Some _ => None end orelse
+    match since (probes a) with None => option_map Explain (find premature (open a)) orelse choice true
+    | Some _ => None end orelse
     let start := match since (probes a) with Some (start, _) => start | None => 1%positive end in
     let goals := filter (fun it => Pos.leb start (id it) &&& wanting it) (open a) in
     let given := match goals with [] => [] | _ => at_hand end in

@@ -42,7 +42,12 @@ class Derive:
     call: s.Term | None  # for a computed message, the call that gave it
 
 
-Line = Run | Derive
+@dataclass(frozen=True)
+class Send:
+    message: s.Term
+
+
+Line = Run | Derive | Send
 
 
 class _Plain(Transformer[Token, Any]):
@@ -73,6 +78,8 @@ class _Reader:
         return s.Var(tag[0].lower(), s.Sort.FRESH, int(rest))
 
     def line(self, value: list[Any]) -> Line:
+        if value[:2] == ["Run", "0"]:
+            return Send(self.term(value[2][0]))
         if value[0] == "Run":
             flat = self.translation.rules[int(value[1]) - 1]
             return Run(flat.rule, dict(zip(flat.variables, map(self.term, value[2]), strict=True)))
@@ -86,7 +93,6 @@ class _Reader:
 
 
 def parse_script(printed: str, translation: Translation, numbers: Numbering) -> list[Line]:
-    """Leaves out rule 0, by which the attacker sends: the rule that receives shows it."""
     parsed: Any = Lark(_GRAMMAR, parser="lalr", transformer=_Plain()).parse(printed)
     reader = _Reader(translation, numbers)
-    return [reader.line(value) for value in parsed[1] if value[:2] != ["Run", "0"]]
+    return [reader.line(value) for value in parsed[1]]

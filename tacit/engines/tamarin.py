@@ -25,8 +25,8 @@ _HEADING = re.compile(r"^(\S.*?)\s*\n=+$", re.MULTILINE)
 
 # These point at a likely slip. After any other warning, Tamarin's verdicts may be wrong.
 _HARMLESS = re.compile(
-    r"Message Derivation|Derivation Checks|Facts occur in the left|.*capitalization"
-    r"|Inexistent lemma actions|Inexistant lemma actions"
+    r"(Message )?Derivation Checks|Facts occur in the left|Public \w+ with mismatching"
+    r"|Inexistant lemma actions|Restriction actions"
 )
 
 

@@ -14,11 +14,11 @@ Node = Tree[Token]
 _UNSUPPORTED = {
     r"[\^*]": "Diffie-Hellman exponentiation",
     r"⊕|XOR\b": "XOR",
-    r"%": "natural numbers",
+    r"%|:\s*nat\b": "natural numbers",
     r"\+": "multisets",
     r"<<|⊏": "the subterm relation",
     r"(process|let)\b": "SAPIC+ processes",
-    r"(diffLemma|equivLemma|diffEquivLemma|left|right)\b": "observational equivalence",
+    r"(diffLemma|equivLemma|diffEquivLemma|\[?left|\[?right)\b": "observational equivalence",
     r"(test|accounts?)\b": "accountability lemmas",
     r"(options|export)\b": "translation options",
     r"(simplify|induction|solve|by|SOLVED)\b": "stored proofs",

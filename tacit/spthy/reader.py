@@ -60,8 +60,10 @@ class _Reader(Expressions):
                     raise TacitError("an equation's left side must be a call", self.at(node))
                 if all((e.left, e.right) != (left, right) for e in self.theory.equations):
                     self.theory.equations.append(s.Equation(left, right, self.at(node)))
-            case "macro" | "predicate":
-                self.definition(node)
+            case "macro":
+                self.macro(node)
+            case "predicate":
+                self.define_predicate(node)
             case "restriction":
                 formula = self.small(self.formula(subtrees(node)[0], {}), node)
                 self.spend(s.terms_of(formula), node)
@@ -87,26 +89,34 @@ class _Reader(Expressions):
         if self.theory.functions.setdefault(name, symbol) != symbol or name in self.theory.macros:
             raise TacitError(f"{name} is already declared in another way", self.at(node))
 
-    def definition(self, node: Node) -> None:
+    def parameters(self, node: Node) -> dict[s.Var, s.Var]:
+        """Each under a number of its own, so that no other variable is taken for it."""
+        written = [self.variable(child) for child in subtrees(node)]
+        if len(set(written)) < len(written):
+            raise TacitError("two parameters have one name", self.at(node))
+        return {var: s.Var(var.name, var.sort, next(self.binders)) for var in written}
+
+    def macro(self, node: Node) -> None:
+        """As in Tamarin, any other variable of the body is that of the rule that uses it."""
         (name,), (written, inside) = words(node), subtrees(node)
-        parameters = tuple(self.variable(child) for child in subtrees(written))
-        if len(set(parameters)) < len(parameters):
-            raise TacitError(f"{name} has two parameters of one name", self.at(node))
-        if node.data == "macro":
-            taken = name in self.theory.macros or name in self.theory.functions
-            terms = [self.term(inside, {})]
-            self.theory.macros[name] = s.Macro(parameters, terms[0])
-        else:
-            taken = (name, len(parameters)) in self.predicates
-            body = self.small(self.formula(inside, {}), node)
-            terms = s.terms_of(body)
-            self.predicates[name, len(parameters)] = (parameters, body)
-        self.spend(terms, node)
-        if taken:
+        if name in self.theory.macros or name in self.theory.functions:
             raise TacitError(f"{name} is already defined", self.at(node))
-        for var in s.variables(*terms):
-            if not var.binder and var not in parameters:
+        scope = self.parameters(written)
+        body = self.term(inside, scope)
+        self.spend([body], node)
+        self.theory.macros[name] = s.Macro(tuple(scope.values()), body)
+
+    def define_predicate(self, node: Node) -> None:
+        (name,), (written, inside) = words(node), subtrees(node)
+        scope = self.parameters(written)
+        if (name, len(scope)) in self.predicates:
+            raise TacitError(f"{name} is already defined", self.at(node))
+        body = self.small(self.formula(inside, scope), node)
+        self.spend(s.terms_of(body), node)
+        for var in s.variables(*s.terms_of(body)):
+            if not var.binder:
                 raise TacitError(f"{var} is not a parameter of {name}", self.at(node))
+        self.predicates[name, len(scope)] = (tuple(scope.values()), body)
 
     def attributes(self, node: Node, known: set[str]) -> set[str]:
         names = {word.split("=")[0].strip() for word in words(node)}
