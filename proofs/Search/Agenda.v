@@ -89,6 +89,8 @@ Notation "a 'orelse' b" := (match a with None => b | found => found end)
 
 Definition is_step (it : item) : bool := match head it with Fires _ => true | _ => false end.
 
+Definition is_protocol_step (it : item) : bool := match head it with Fires (S _) => true | _ => false end.
+
 Definition is_deduction (it : item) : bool :=
   match head it with Logged Deductions _ => true | _ => false end.
 

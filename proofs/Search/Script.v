@@ -71,10 +71,13 @@ Definition script_of (P : protocol) (sys : system) (a : agenda) : option script 
                | Fires n, App _ values => run P usages n values
                | _, m => learn P usages max_depth [] m
                end in
-  match sort_times sys (map (arg 0) events) with
-  | Cycle _ => None
-  | Sorted_so_far _ latest_first =>
-      let at_time x := filter (fun it => identical st (arg 0 it) (Var x)) events in
-      option_map (fun d => {| lines := rev (written d); usages := usages |})
-                 (fold_left perform (flat_map at_time (rev latest_first)) (Some (Build_draft [] [] [])))
-  end.
+  let in_order roots :=
+    match sort_times sys (map (arg 0) roots) with
+    | Cycle _ => []
+    | Sorted_so_far _ latest_first =>
+        flat_map (fun x => filter (fun it => identical st (arg 0 it) (Var x)) events) (rev latest_first)
+    end in
+  (* Sorting again from the protocol's steps puts the attacker's work just before its use. *)
+  let sorted := in_order events in
+  option_map (fun d => {| lines := rev (written d); usages := usages |})
+    (fold_left perform (in_order (filter is_protocol_step sorted ++ sorted)) (Some (Build_draft [] [] []))).

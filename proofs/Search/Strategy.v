@@ -110,9 +110,7 @@ Section Strategy.
       | [] => None
       end.
 
-    Definition effort : nat :=
-      guesses a + length (filter (fun it => match head it with Fires (S _) => true | _ => false end)
-                                 (settled a)).
+    Definition effort : nat := guesses a + length (filter is_protocol_step (settled a)).
 
     Definition pursue (t : target) : agenda * move agenda W :=
       match t with

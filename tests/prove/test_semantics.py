@@ -239,3 +239,13 @@ def test_a_premise_that_never_holds_is_reported(lemma, tag, vacuous, theory, pro
     result = prove(path, "--engine", "coq").of("coq")["secret"]
     assert result["verdict"] == "verified"
     assert result["warnings"] == ["its premise never holds, so it says nothing"] * vacuous
+
+
+def test_an_embedded_restriction_can_name_its_own_time(theory, prove):
+    path = theory("""
+        rule Set: [ In(x) ] --[ Set(x) ]-> [ ]
+        rule Get: [ In(x) ] --[ Get(x), _restrict(Ex #s. Set(x) @ s & s < #NOW) ]-> [ ]
+        lemma after: "All x #i. Get(x) @ i ==> Ex #j. Set(x) @ j & j < i"
+    """)
+    result = prove(path, "--engine", "coq").of("coq")["after"]
+    assert (result["verdict"], result["warnings"]) == ("verified", [])
