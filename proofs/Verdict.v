@@ -2,6 +2,7 @@
     that returns [true] into a statement of Semantics/Formula.v. *)
 
 From Coq Require Import Classical_Prop Sumbool.
+From Tacit Require Checker.Induction.
 From Tacit Require Export Checker.Laws Search.Strategy Search.Script.
 
 (** Limits on one branch: its protocol steps, and its moves. *)
@@ -23,8 +24,8 @@ Section Problem.
       refutation L (backwards G limit finish) persevere max_moves blank g.
 
   (** [helpers] are lemmas that the search may use. *)
-  Definition no_trace (helpers : list formula) : bool :=
-    is_closed (@search unit helpers (fun _ _ => None) false max_steps).
+  Definition refutes (helpers : list formula) (limit : nat) : bool :=
+    is_closed (@search unit helpers (fun _ _ => None) false limit).
 
   Definition confirms (s : script) : bool :=
     match replay P s with
@@ -63,11 +64,11 @@ Section Problem.
     option_map (fun s => lines (proj1_sig s))
                (witness (map (pair true) (seq 1 16 ++ [24; max_steps]))).
 
-  Lemma no_trace_sound helpers :
-    Forall (all_traces T) helpers -> no_trace helpers = true -> ~ exists_trace T f.
+  Lemma refutes_sound helpers limit :
+    Forall (all_traces T) helpers -> refutes helpers limit = true -> ~ exists_trace T f.
   Proof.
     intros Hhelpers Hclosed (tr & Htrace & Hf). pose proof Htrace as [Hrun Hrestrictions].
-    destruct (provenance_exists P tr Hrun) as [source Hsource]. unfold no_trace in Hclosed.
+    destruct (provenance_exists P tr Hrun) as [source Hsource]. unfold refutes in Hclosed.
     destruct (search _ _ _ _) eqn:Hsearch; try easy.
     apply (refutation_sound _ _ _ (protocol_laws_valid P tr source Hrun Hsource)) in Hsearch.
     apply Hsearch, holds_all. rewrite Forall_forall in Hhelpers, Hrestrictions.
@@ -88,8 +89,25 @@ Section Problem.
   Qed.
 
   Lemma some_trace_sound : some_trace = true -> exists_trace T f.
-  Proof. unfold some_trace. destruct (witness _) as [[s Hs]|]; [eauto using confirms_sound | easy]. Qed.
+  Proof.
+    unfold some_trace. destruct (witness _) as [[s Hs]|]; [eauto using confirms_sound | easy].
+  Qed.
 End Problem.
+
+(** A search that runs away is cut short, to be tried with induction. *)
+Definition no_trace (T : theory) (f : formula) (helpers : list formula) : bool :=
+  some (fun limit =>
+          refutes T f helpers limit |||
+          match Induction.earliest f with Some g => refutes T g helpers limit | None => false end)
+       [16; max_steps].
+
+Lemma no_trace_sound T f helpers :
+  Forall (all_traces T) helpers -> no_trace T f helpers = true -> ~ exists_trace T f.
+Proof.
+  intros Hhelpers (limit & _ & [Hf | Hg]%or_true)%some_true; [eauto using refutes_sound|].
+  destruct (Induction.earliest f) as [g|] eqn:Hearliest; [|easy]. intros (tr & Htr & Hf).
+  apply (refutes_sound _ _ _ _ Hhelpers Hg). exists tr. eauto using Induction.earliest_sound.
+Qed.
 
 Theorem all_traces_verified T f helpers :
   Forall (all_traces T) helpers -> no_trace T (Not f) helpers = true -> all_traces T f.

@@ -155,7 +155,8 @@ Section Meaning.
     - now rewrite same_iff.
     - now rewrite sort_iff.
     - destruct (IH env), (classic (satisfies tr env f)); intuition.
-    - destruct (IHf env), (IHg env), (classic (satisfies tr env f)); intuition auto using holds_either.
+    - destruct (IHf env), (IHg env), (classic (satisfies tr env f));
+        intuition auto using holds_either.
     - destruct (IHf env), (IHg env). intuition auto using holds_either.
     - split.
       + intros (values & Hcount & Hf%IH). eauto.

@@ -19,7 +19,8 @@ Definition firing (n : nat) (r : rule) (depth : nat) (time : open_term) : goal :
 
 (** What a step asks for and does.  Its values are the inner block, and its time is [^0]. *)
 Definition fires_law (r : rule) : goal :=
-  let placed p part := all_of (map (fun '(c, t) => Yes p [^0; inner t; Moment c]) (numbered 0 part)) in
+  let placed p part :=
+    all_of (map (fun '(c, t) => Yes p [^0; inner t; Moment c]) (numbered 0 part)) in
   let timed p part := all_of (map (fun t => Yes p [^0; inner t]) part) in
   all_of [
     Yes (HasSort Time) [^0];
@@ -160,7 +161,8 @@ Section Laws.
   Qed.
 
   Lemma patterns_needed values env time j ps :
-    close (values :: env) time = Moment j -> Forall (fun p => known_before tr j (fill values p)) ps ->
+    close (values :: env) time = Moment j ->
+    Forall (fun p => known_before tr j (fill values p)) ps ->
     holds w (values :: env) (all_needed time (map inner ps)).
   Proof.
     intros Htime Hps. apply (all_needed_valid _ _ j _ Htime). rewrite !Forall_map.
@@ -249,7 +251,8 @@ Section Laws.
   Qed.
 
   Lemma built_valid j f args :
-    In (f, length args) ((1%positive, 2) :: public_functions P) -> Forall (known_before tr j) args ->
+    In (f, length args) ((1%positive, 2) :: public_functions P) ->
+    Forall (known_before tr j) args ->
     holds w [[Moment j; App f args]] built_law.
   Proof.
     intros Hf Hargs. apply (holds_some _ _ _ _ _ Hf). exists args. repeat split.
@@ -317,7 +320,8 @@ Section Laws.
   Proof.
     assert (Hdeduce : forall s m, In m (logged Deductions s) -> s = Deduce m).
     { intros [|m'] m; [easy | now intros [-> | []]]. }
-    destruct 1 as [| | |[] e i s m Hi Hm|i n r values Hi|i p m Hm| |k c i p m Hm Hk| | |i j u m Hm| |];
+    destruct 1 as [| | |[] e i s m Hi Hm|i n r values Hi|i p m Hm| |k c i p m Hm Hk| |
+        |i j u m Hm| |];
       try easy;
       destruct 1 as [| | |[] e' i' s' m' Hi' Hm'|i' n' r' values' Hi'|i' p' m' Hm'|
                      |k' c' i' p' m' Hm' Hk'| | | | |];
@@ -344,7 +348,8 @@ Section Laws.
     change (Q (unfold_atom protocol_laws p args)).
     remember (map (subst rho) args) as values eqn:Hargs.
     assert (Hplain : forall g, holds w [values] g -> Q ([args], g)) by now subst.
-    destruct Hp as [| | |[] e i s m Hi Hm|i n r vs Hi| |i p m Hm| |i k c m Hk Hm|j m Hm|i j u m Hm|m m' Hm|];
+    destruct Hp as [| | |[] e i s m Hi Hm|i n r vs Hi| |i p m Hm| |i k c m Hk Hm|j m Hm
+        |i j u m Hm|m m' Hm|];
       cbn [unfold_atom protocol_laws]; try exact I.
     - eapply Hplain, action_valid; eassumption.
     - destruct s; [easy|]. destruct Hm as [-> | []]. destruct args as [|time [|t []]]; try easy.

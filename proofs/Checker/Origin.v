@@ -20,7 +20,9 @@ Definition buildable (P : protocol) (f : symbol) : bool :=
   Pos.eqb f 1 ||| some (fun '(g, _) => Pos.eqb f g) (public_functions P).
 
 Lemma public_buildable P f n : In (f, n) (public_functions P) -> buildable P f = true.
-Proof. intro Hf. apply or_true. right. apply some_true. exists (f, n). now rewrite Pos.eqb_refl. Qed.
+Proof.
+  intro Hf. apply or_true. right. apply some_true. exists (f, n). now rewrite Pos.eqb_refl.
+Qed.
 
 (** The openings strictly inside [p], on the path to the first occurrence of [goal]. *)
 Fixpoint openings_below (P : protocol) (goal : pattern) (known : list pattern) (p : pattern) :=
@@ -177,7 +179,8 @@ Section Origin.
         [|apply IHargs; auto; intros b Hb; apply IH; now right].
       intros [Hhere Hbelow]%incl_app_inv.
       assert (Hkeys : Forall known (given ++ args)) by now apply Forall_app.
-      destruct a as [| | |g parts]; cbn [contains] in Hcontains; rewrite Hsame in Hcontains; try easy.
+      destruct a as [| | |g parts]; cbn [contains] in Hcontains; rewrite Hsame in Hcontains;
+        try easy.
       destruct (known_application _ _ Ha) as [[Hg Hparts] | (Hpair & k & Hk & Hdug)].
       - rewrite Forall_map in Hparts. now apply (IH _ (or_introl eq_refl) g parts (given ++ args)).
       - replace (is_pair (App g parts)) with false in Hhere

@@ -49,7 +49,9 @@ Qed.
 
 Lemma NoDup_position {A} (l : list A) i j a :
   NoDup l -> nth_error l i = Some a -> nth_error l j = Some a -> i = j.
-Proof. intros Hl Hi Hj. apply (proj1 (NoDup_nth_error l) Hl); [eauto using nth_error_lt | congruence]. Qed.
+Proof.
+  intros Hl Hi Hj. apply (proj1 (NoDup_nth_error l) Hl); [eauto using nth_error_lt | congruence].
+Qed.
 
 Section Execution.
   Variable P : protocol.
@@ -73,7 +75,8 @@ Section Execution.
   Lemma step_allowed tr i s : execution P tr -> nth_error tr i = Some s -> allowed (firstn i tr) s.
   Proof.
     assert (Hsnoc : forall tr last, (nth_error tr i = Some s -> allowed (firstn i tr) s) ->
-      allowed tr last -> nth_error (tr ++ [last]) i = Some s -> allowed (firstn i (tr ++ [last])) s).
+      allowed tr last -> nth_error (tr ++ [last]) i = Some s ->
+      allowed (firstn i (tr ++ [last])) s).
     { clear tr. intros tr last IH Hlast [Hi | [-> ->]]%nth_error_snoc; rewrite firstn_app.
       - rewrite (proj2 (Nat.sub_0_le _ _)), app_nil_r; eauto using Nat.lt_le_incl, nth_error_lt.
       - now rewrite Nat.sub_diag, firstn_all, app_nil_r. }
@@ -84,7 +87,8 @@ Section Execution.
 
   Lemma drawn_once tr p q m : execution P tr -> stands tr draws p m -> stands tr draws q m -> p = q.
   Proof.
-    intros [state Hrun]. induction Hrun as [|tr state n r values rest _ IH Hen _ _|tr state m' _ IH _].
+    intros [state Hrun].
+    induction Hrun as [|tr state n r values rest _ IH Hen _ _|tr state m' _ IH _].
     - now intros H%stands_lt.
     - apply draws_new in Hen. rewrite flat_map_app in Hen. cbn [flat_map] in Hen.
       rewrite app_nil_r in Hen. apply NoDup_app_inv in Hen as (_ & Hnew & Hapart).
@@ -186,10 +190,12 @@ Section Execution.
     - assert (Hflip : forall {A B} (R : A -> B -> Prop) l m,
         Forall2 R l m -> Forall2 (fun b a => R a b) m l) by (induction 1; now constructor).
       destruct IH as [Hprov Hstate Hdistinct Hunused].
-      destruct (Permutation_Forall2 Hperm (Hflip _ _ _ _ _ Hstate)) as (left' & Hleft & Hstate'%Hflip).
+      destruct (Permutation_Forall2 Hperm (Hflip _ _ _ _ _ Hstate))
+        as (left' & Hleft & Hstate'%Hflip).
       destruct (Forall2_app_inv_r _ _ Hstate') as (used & kept & Hused & Hkept & ->).
       do 2 eexists. apply (labelled_step tr (Fire n r values) rest source used kept); auto.
       split; auto; [now rewrite <- Hleft | intros p m Hp; rewrite <- Hleft; eauto].
-    - do 2 eexists. apply (labelled_step tr (Deduce m) state source [] left IH); [constructor | apply IH].
+    - do 2 eexists. apply (labelled_step tr (Deduce m) state source [] left IH);
+        [constructor | apply IH].
   Qed.
 End Execution.

@@ -15,7 +15,7 @@ Inductive line := Run (n : nat) (values : list message) | Derive (m : message) (
 (** [usages] has the equations that the rules' own calls need. *)
 Record script := { lines : list line; usages : list usage }.
 
-(** A message and all that pairs within it. *)
+(** A message, and all that taking pairs apart yields. *)
 Fixpoint parts (m : message) : list message :=
   m :: match m with Pair a b => parts a ++ parts b | _ => [] end.
 
@@ -73,7 +73,8 @@ Section Replay.
       if length values =? width e then Some (fill values (lhs e), fill values (rhs e)) else None).
 
   Definition stuck (m : message) : bool :=
-    every (fun e => fails (unify (ground m) (subst (fun x => Var (Pos.of_succ_nat x)) (lhs e)) Leaf))
+    every (fun e =>
+        fails (unify (ground m) (subst (fun x => Var (Pos.of_succ_nat x)) (lhs e)) Leaf))
           (equations P).
 
   Definition evaluates (usages : list usage) (m m' : message) : bool :=
@@ -100,17 +101,22 @@ Section Replay.
     | _, Heard => member m (flat_map parts (flat_map (filled outputs) tr))
     | _, Built => can_call known m &&& stuck m
     | _, Computed u =>
-        match sides u with Some (l, r) => can_call known l &&& member m (parts r) | None => false end
+        match sides u with
+        | Some (l, r) => can_call known l &&& member m (parts r)
+        | None => false
+        end
     end.
 
   Definition can_fire (usages : list usage) (tr : trace) state n (r : rule) values : bool :=
     every2 has_sort (sorts r) values
     &&& distinct (flat_map (filled draws) (tr ++ [Fire n r values]))
     &&& every (fun t => member (fill values t) (deduced tr)) (needs r)
-    &&& every (fun b => evaluates usages (fill values (call b)) (fill values (result b))) (bindings r)
+    &&& every (fun b => evaluates usages (fill values (call b)) (fill values (result b)))
+              (bindings r)
     &&& every (fun m => member m state) (map (fill values) (reads r)).
 
-  Fixpoint replay_from (usages : list usage) (tr : trace) (state : list message) (todo : list line) :=
+  Fixpoint replay_from (usages : list usage) (tr : trace) (state : list message)
+    (todo : list line) :=
     match todo with
     | [] => Some tr
     | Derive m how :: todo =>
@@ -148,7 +154,8 @@ Section Replay.
     intros [[->%same_message_true Hstuck]%and_true | (u & _ & Hu)%some_true]%or_true.
     - now apply stuck_sound.
     - destruct (sides u) as [[l r]|] eqn:Hsides; [|easy].
-      apply and_true in Hu as [->%same_message_true ->%same_message_true]. eapply sides_sound, Hsides.
+      apply and_true in Hu as [->%same_message_true ->%same_message_true].
+      eapply sides_sound, Hsides.
   Qed.
 
   Lemma obtains_parts tr m u : obtains P tr u -> In m (parts u) -> obtains P tr m.
@@ -158,7 +165,8 @@ Section Replay.
     apply in_app_or in Hm as [Hm | Hm]; [apply (IH a) | apply (IH b)]; simpl; eauto using obtains.
   Qed.
 
-  Lemma can_call_sound tr m m' : can_call (deduced tr) m = true -> computes P m m' -> obtains P tr m'.
+  Lemma can_call_sound tr m m' :
+    can_call (deduced tr) m = true -> computes P m m' -> obtains P tr m'.
   Proof.
     destruct m as [| | |f args]; try easy.
     intros [([g n] & Hin & [->%Pos.eqb_eq <-%Nat.eqb_eq]%and_true)%some_true Hargs]%and_true.
@@ -177,14 +185,12 @@ Section Replay.
       apply and_true in Hhow as [Ha%Hknows Hb%Hknows].
       split; [now constructor|]. split; [exact Hunknown | now intros a' b' [= <- <-]].
     - split; [|split; [exact Hunknown | now intros a b ->]].
-      assert (Hother : forall paired other : _ -> _ -> bool,
-        match m with Pair a b => paired a b | _ => other m m end = other m m)
-        by now destruct m as [| | |[| |] [|a [|b []]]].
       destruct how as [| | |u].
       + destruct m as [|[]| |[| |] [|a [|b []]]]; try easy; constructor.
       + assert (Hheard : member m (flat_map parts (flat_map (filled outputs) tr)) = true)
           by now destruct m as [| | |[| |] [|a [|b []]]].
-        apply member_true, in_flat_map in Hheard as (u & Hu & Hm). eauto using obtains_parts, obtains.
+        apply member_true, in_flat_map in Hheard as (u & Hu & Hm).
+        eauto using obtains_parts, obtains.
       + assert (Hbuilt : can_call (deduced tr) m &&& stuck m = true)
           by now destruct m as [| | |[| |] [|a [|b []]]].
         apply and_true in Hbuilt as []. eauto using can_call_sound, stuck_sound.
@@ -197,7 +203,8 @@ Section Replay.
 
   Theorem replay_sound s tr : replay s = Some tr -> execution P tr.
   Proof.
-    unfold replay. generalize (reaches_start P). generalize (@nil step) as past, (@nil message) as state.
+    unfold replay. generalize (reaches_start P).
+    generalize (@nil step) as past, (@nil message) as state.
     induction (lines s) as [|[n values | m how] todo IH]; intros past state Hrun; cbn [replay_from].
     - intros [= <-]. now exists state.
     - destruct (nth_error (rules P) n) as [r|] eqn:Hr; [|easy]. cbn [and_then].
@@ -231,12 +238,14 @@ Proof.
 Qed.
 
 Definition whole_log (tr : trace) : goal :=
-  let whole c := all_of (map (fun '(i, m) => Yes (Logged c true) [Moment i; ground m]) (log_of c tr)) in
+  let whole c :=
+    all_of (map (fun '(i, m) => Yes (Logged c true) [Moment i; ground m]) (log_of c tr)) in
   Both (whole Actions) (whole Deductions).
 
 Definition trace_laws (tr : trace) : laws :=
   let law c :=
-    one_of (map (fun '(i, m) => Case 0 #1 (ground m) (Yes Same [Var (1, 0); Moment i])) (log_of c tr)) in
+    one_of (map (fun '(i, m) => Case 0 #1 (ground m) (Yes Same [Var (1, 0); Moment i]))
+                (log_of c tr)) in
   let action := law Actions in
   let deduction := law Deductions in
   {| unfold_atom p args :=

@@ -151,7 +151,8 @@ Fixpoint assume (env : scope positive) (g : goal) (sys : system) : option system
 
 Definition valued (rho : valuation) : scope positive -> scope Empty_set := map (map (subst rho)).
 
-Lemma close_all rho env args : map (subst rho) (map (close env) args) = map (close (valued rho env)) args.
+Lemma close_all rho env args :
+  map (subst rho) (map (close env) args) = map (close (valued rho env)) args.
 Proof. rewrite map_map. apply map_ext. intro t. apply subst_close. Qed.
 
 Definition agree (x : positive) (rho rho' : valuation) : Prop :=
@@ -185,7 +186,8 @@ Qed.
 
 Lemma earlier_trans a b c : earlier a b -> earlier b c -> earlier a c.
 Proof.
-  intros (i & j & -> & -> & Hij) (j' & k & [= <-] & -> & Hjk). exists i, k. eauto using Nat.lt_trans.
+  intros (i & j & -> & -> & Hij) (j' & k & [= <-] & -> & Hjk). exists i, k.
+  eauto using Nat.lt_trans.
 Qed.
 
 Lemma earlier_irrefl a : ~ earlier a a.
@@ -235,7 +237,8 @@ Section Soundness.
     Proof.
       induction es as [|[x y] es IH]; [easy|].
       intros [Hxy%edges_true Hes]%incl_cons_inv seen grew Hseen. simpl.
-      destruct ((Pos.eqb x start ||| marked x seen) &&& _) eqn:Hstep; apply IH; auto. apply entries_set; [|exact Hseen].
+      destruct ((Pos.eqb x start ||| marked x seen) &&& _) eqn:Hstep; apply IH; auto.
+      apply entries_set; [|exact Hseen].
       apply and_true in Hstep as [[->%Pos.eqb_eq | Hx]%or_true _];
         eauto using earlier_trans, marked_after.
     Qed.
@@ -251,7 +254,8 @@ Section Soundness.
       intros [Hy | [_ Hmore]%and_true]%or_true; eauto using marked_after.
     Qed.
 
-    Lemma shown_true_sound p args : shown_true sys p args = true -> means w p (map (subst rho) args).
+    Lemma shown_true_sound p args :
+      shown_true sys p args = true -> means w p (map (subst rho) args).
     Proof.
       destruct p as [|s| |c e| | | | | | | | |], args as [|t [|u []]]; try easy; simpl.
       - rewrite same_iff. apply identical_sound, Hst.
@@ -334,7 +338,8 @@ Section Soundness.
     consistent (fun rho => F rho /\ map (subst rho) xs = values) (with_next x sys).
   Proof.
     intros Hxs Hsys. destruct sys.
-    apply (possible_mono _ _ _ (allocate_possible _ _ _ _ _ Hxs Hsys)). now intros rho [[[] HF] Hrho].
+    apply (possible_mono _ _ _ (allocate_possible _ _ _ _ _ Hxs Hsys)).
+    now intros rho [[[] HF] Hrho].
   Qed.
 
   Lemma survives_weaken (F G : valuation -> Prop) result :
@@ -348,7 +353,8 @@ Section Soundness.
     (forall rho, F rho -> valued rho env = values) -> holds w values g ->
     consistent F sys -> survives F (assume env g sys).
   Proof.
-    induction g as [| |p args|p args|g IHg h IHh|g IHg h IHh|count g IH|count g _|count subject shape g IH];
+    induction g as [| |p args|p args|g IHg h IHh|g IHg h IHh|count g IH|count g _
+        |count subject shape g IH];
       intros env F values sys Henv Hg Hsys;
       destruct (possible_instance _ _ Hsys) as (rho & Hrho & Hvalues%Henv);
       pose proof (refuted_sound rho sys Hrho env) as Hrefuted; rewrite Hvalues in Hrefuted;
@@ -369,7 +375,8 @@ Section Soundness.
     - apply claim_survives; [exact Hsys|]. intros rho' HF. red. now rewrite Henv.
     - rewrite (Hrefuted _ Hg). destruct Hg as (block & <- & Heq & Hg).
       destruct (allocate _ _) as [xs x] eqn:Hxs. apply (allocate_consistent F _ _ _ _ Hxs) in Hsys.
-      destruct (assert_survives _ Same [close env subject; fill xs shape] _ Hsys) as (sys' & -> & Hsys').
+      destruct (assert_survives _ Same [close env subject; fill xs shape] _ Hsys)
+        as (sys' & -> & Hsys').
       + intros rho' [<-%Henv <-]. apply same_iff. now rewrite subst_close, subst_fill.
       + eapply survives_weaken, IH; [|exact Hg | exact Hsys']. now intros rho' [<-%Henv <-].
   Qed.

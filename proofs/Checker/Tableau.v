@@ -46,7 +46,8 @@ Arguments Found {W}.
 Notation "# x" := (Var (0, x)) (at level 1, format "# x").
 
 (** The [count] variables of the block [depth] quantifiers out. *)
-Definition block (depth count : nat) : list open_term := map (fun x => Var (depth, x)) (seq 0 count).
+Definition block (depth count : nat) : list open_term :=
+  map (fun x => Var (depth, x)) (seq 0 count).
 
 Lemma close_block {V} (env : scope V) depth values :
   nth depth env [] = values -> map (close env) (block depth (length values)) = values.
@@ -173,7 +174,8 @@ Section Explore.
       left. eapply earlier_iff, Horder, nth_error_In, Hedge.
   Qed.
 
-  Lemma below_agree x rho rho' t : agree x rho rho' -> below x t = true -> subst rho' t = subst rho t.
+  Lemma below_agree x rho rho' t :
+    agree x rho rho' -> below x t = true -> subst rho' t = subst rho t.
   Proof.
     intro Hagree. induction t as [y| | |f args IH] using term_induction; simpl; auto.
     - intros Hy%Pos.ltb_lt. auto.

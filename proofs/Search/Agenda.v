@@ -8,7 +8,8 @@ Record item := { id : positive; head : predicate; args : list unknown }.
 Definition arg (n : nat) (it : item) : unknown := nth n (args it) (Moment 0).
 
 (** A disjunction or a universal, with the values that a universal has been given. *)
-Record pending := { label : positive; context : scope positive; body : goal; tried : list (list unknown) }.
+Record pending :=
+  { label : positive; context : scope positive; body : goal; tried : list (list unknown) }.
 
 (** A probe asks whether one deduction is impossible on its own. *)
 Record probing := {
@@ -77,7 +78,8 @@ Definition file (st : store) '((n, c) : positive * claim) : agenda -> agenda :=
   | Later env g => on_choices (cons (Build_pending n env g []))
   end.
 
-Definition file_news (sys : system) (a : agenda) : agenda := fold_right (file (bound sys)) a (news sys).
+Definition file_news (sys : system) (a : agenda) : agenda :=
+  fold_right (file (bound sys)) a (news sys).
 
 Definition first {A B} (f : A -> option B) : list A -> option B :=
   fix first l :=
@@ -89,7 +91,8 @@ Notation "a 'orelse' b" := (match a with None => b | found => found end)
 
 Definition is_step (it : item) : bool := match head it with Fires _ => true | _ => false end.
 
-Definition is_protocol_step (it : item) : bool := match head it with Fires (S _) => true | _ => false end.
+Definition is_protocol_step (it : item) : bool :=
+  match head it with Fires (S _) => true | _ => false end.
 
 Definition is_deduction (it : item) : bool :=
   match head it with Logged Deductions _ => true | _ => false end.

@@ -39,7 +39,8 @@ Section Guards.
             if Pos.eqb f g then
               (fix each ps ts s :=
                  match ps, ts with
-                 | p :: ps, t :: ts => match matches p t s with Some s => each ps ts s | None => None end
+                 | p :: ps, t :: ts =>
+                     match matches p t s with Some s => each ps ts s | None => None end
                  | _, _ => Some s
                  end) ps ts s
             else None
@@ -54,13 +55,17 @@ Section Guards.
     match guard, found with
     | No (Logged c _) [time; App f _ as m], _ :: _ =>
         let entries := filter (fun '(c', _, m') =>
-          match walk st m' with App g _ => Pos.eqb f g &&& same_channel c c' | _ => false end) (log sys) in
+          match walk st m' with
+          | App g _ => Pos.eqb f g &&& same_channel c c'
+          | _ => false
+          end) (log sys) in
         flat_map (fun s => flat_map (fun '(_, time', m') =>
           as_list (and_then (matches time time' s) (matches m m'))) entries) found
     | No (Logged c _) [time; m], _ =>
         flat_map (fun s => flat_map (fun '(c', time', m') =>
-          if same_channel c c' then as_list (and_then (matches m m' s) (matches time time')) else [])
-          (log sys)) found
+          if same_channel c c'
+          then as_list (and_then (matches m m' s) (matches time time'))
+          else []) (log sys)) found
     | _, _ => found
     end.
 
@@ -80,7 +85,10 @@ End Guards.
 
 (** From the end, where formulas usually have their time points: those differ soonest. *)
 Fixpoint same_values (st : store) (ts us : list unknown) : bool :=
-  match ts, us with t :: ts, u :: us => same_values st ts us &&& identical st t u | _, _ => true end.
+  match ts, us with
+  | t :: ts, u :: us => same_values st ts us &&& identical st t u
+  | _, _ => true
+  end.
 
 (** The instances of [u] that have not been tried. *)
 Definition untried (sys : system) (u : pending) : list (list unknown) :=

@@ -2,7 +2,9 @@
 
 From Tacit Require Export Search.Agenda.
 
-Inductive sorting := Cycle (position : nat) | Sorted_so_far (marks : trie bool) (latest_first : list positive).
+Inductive sorting :=
+| Cycle (position : nat)
+| Sorted_so_far (marks : trie bool) (latest_first : list positive).
 
 (** For each time point, those directly before it, with the position of each edge. *)
 Fixpoint predecessors (st : store) (position : nat) (order : list (unknown * unknown)) graph
@@ -14,7 +16,8 @@ Fixpoint predecessors (st : store) (position : nat) (order : list (unknown * unk
       | Var x, Var y =>
           let known := match get y graph with Some l => l | None => [] end in
           predecessors st (S position) order (set y ((x, position) :: known) graph)
-      | Moment i, Moment j => if i <? j then predecessors st (S position) order graph else inl position
+      | Moment i, Moment j =>
+          if i <? j then predecessors st (S position) order graph else inl position
       | _, _ => predecessors st (S position) order graph
       end
   end.

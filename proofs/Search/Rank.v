@@ -22,7 +22,8 @@ Definition guide_for (T : theory) (f : formula) : guide :=
   {| subject := protocol_of T;
      all_actions := flat_map actions (rules (protocol_of T));
      all_conclusions := flat_map conclusions (rules (protocol_of T));
-     watches_deductions := some (fun f => denies_deduction (normalise true f)) (f :: restrictions T) |}.
+     watches_deductions :=
+       some (fun f => denies_deduction (normalise true f)) (f :: restrictions T) |}.
 
 Inductive target :=
 | Explain (it : item)
@@ -42,6 +43,11 @@ Definition evident (G : guide) (st : store) (it : item) : bool :=
   end.
 
 Definition is_chain (it : item) : bool := match head it with Opens => true | _ => false end.
+
+Definition is_action (it : item) : bool :=
+  match head it with Logged Actions _ => true | _ => false end.
+
+Definition is_comparison (it : item) : bool := match head it with Earlier => true | _ => false end.
 
 Definition is_premise (it : item) : bool :=
   match head it with Consumes | Reads => true | _ => false end.
@@ -145,7 +151,8 @@ Section Rank.
   Definition decided (it : item) : bool :=
     is_call it &&&
     (negb (is_free st (arg 1 it)) |||
-     some (fun e => negb (fails (matches sys [] (inner (lhs e)) (arg 0 it) []))) (equations (subject G))).
+     some (fun e => negb (fails (matches sys [] (inner (lhs e)) (arg 0 it) [])))
+          (equations (subject G))).
 
   Fixpoint speaks_of_events (g : goal) : bool :=
     match g with
@@ -159,7 +166,8 @@ Section Rank.
   Definition premature (it : item) : bool :=
     is_deduction it &&& surely_sorted st (Only Nonce) (arg 1 it) &&&
     some (fun draw => match head draw with
-                      | Draws => identical st (arg 1 draw) (arg 1 it) &&& precedes sys (arg 0 it) (arg 0 draw)
+                      | Draws => identical st (arg 1 draw) (arg 1 it)
+                        &&& precedes sys (arg 0 it) (arg 0 draw)
                       | _ => false
                       end) (settled a).
 
@@ -170,9 +178,8 @@ Section Rank.
     explain decided orelse
     option_map Explain
       (least (sources (all_actions G))
-             (filter (fun it => match head it with Logged Actions _ => true | _ => false end) (open a)))
-    orelse
-    option_map Compare (find (fun it => match head it with Earlier => true | _ => false end) (denials a)).
+             (filter is_action (open a))) orelse
+    option_map Compare (find is_comparison (denials a)).
 
   (** The oldest disjunction of a kind that needs attention. *)
   Definition choice (about_events : bool) : option target :=
@@ -190,8 +197,10 @@ Section Rank.
       multiply the cases.  So when several look hard, each is probed on its own. *)
   Definition best_target : option target :=
     structural orelse
-    match since (probes a) with None => option_map Explain (find premature (open a)) orelse choice true
-    | Some _ => None end orelse
+    match since (probes a) with
+    | None => option_map Explain (find premature (open a)) orelse choice true
+    | Some _ => None
+    end orelse
     let start := match since (probes a) with Some (start, _) => start | None => 1%positive end in
     let goals := filter (fun it => Pos.leb start (id it) &&& wanting it) (open a) in
     let given := match goals with [] => [] | _ => at_hand end in

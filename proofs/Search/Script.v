@@ -26,7 +26,7 @@ Section Script.
     if member m (known d) then d
     else {| written := Derive m how :: written d; known := m :: known d; heard := heard d |}.
 
-  Definition learn_each (learn : message -> draft -> option draft) (ms : list message) (d : draft) :=
+  Definition learn_each (learn : message -> draft -> option draft) ms (d : draft) :=
     fold_left (fun d m => and_then d (learn m)) ms (Some d).
 
   (** Adds the steps by which the attacker deduces [m].  [path] rules out circles. *)
@@ -37,7 +37,8 @@ Section Script.
         let call_with how c :=
           match c with
           | App f ms =>
-              if buildable P f then option_map (derive m how) (learn_each (learn fuel (m :: path)) ms d)
+              if buildable P f
+              then option_map (derive m how) (learn_each (learn fuel (m :: path)) ms d)
               else None
           | _ => None
           end in
@@ -48,7 +49,7 @@ Section Script.
         else if member m (heard d) then Some (derive m Heard d)
         else call_with Built m orelse
              first (fun u => and_then (sides P u) (fun '(l, r) =>
-                               if member m (parts r) then call_with (Computed u) l else None)) usages
+               if member m (parts r) then call_with (Computed u) l else None)) usages
     end.
 
   Definition run (n : nat) (values : list message) (d : draft) : option draft :=
@@ -75,9 +76,11 @@ Definition script_of (P : protocol) (sys : system) (a : agenda) : option script 
     match sort_times sys (map (arg 0) roots) with
     | Cycle _ => []
     | Sorted_so_far _ latest_first =>
-        flat_map (fun x => filter (fun it => identical st (arg 0 it) (Var x)) events) (rev latest_first)
+        flat_map (fun x => filter (fun it => identical st (arg 0 it) (Var x)) events)
+                 (rev latest_first)
     end in
   (* Sorting again from the protocol's steps puts the attacker's work just before its use. *)
   let sorted := in_order events in
   option_map (fun d => {| lines := rev (written d); usages := usages |})
-    (fold_left perform (in_order (filter is_protocol_step sorted ++ sorted)) (Some (Build_draft [] [] []))).
+    (fold_left perform (in_order (filter is_protocol_step sorted ++ sorted))
+               (Some (Build_draft [] [] []))).

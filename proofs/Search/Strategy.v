@@ -11,10 +11,11 @@ Section Strategy.
 
   Definition decision := option (agenda * move agenda W).
 
-  (** [outer] is one atom of two that claim the same thing, and [inner] the other. *)
+  (** Two atoms about the same thing.  A law for a deduction and a step takes them in that order. *)
   Definition merge (a : agenda) '((kept, dropped) : item * item) : agenda * move agenda W :=
     (forget dropped a,
-     Learn (if is_step kept then Combine (id dropped) (id kept) else Combine (id kept) (id dropped))).
+     Learn (if is_step kept then Combine (id dropped) (id kept)
+            else Combine (id kept) (id dropped))).
 
   Fixpoint collision (key : item -> option positive) (seen : trie item) (l : list item) :=
     match l with
@@ -66,7 +67,8 @@ Section Strategy.
       end.
 
     Definition find_denied : decision :=
-      first (fun it => if shown_true sys (head it) (args it) then Some (a, Learn (Recall (id it))) else None)
+      first (fun it =>
+          if shown_true sys (head it) (args it) then Some (a, Learn (Recall (id it))) else None)
             (denials a).
 
     (** A chain through a message that the attacker knew before the output. *)
@@ -96,7 +98,8 @@ Section Strategy.
       match flat_map (fun '(u, fresh) => map (Instance (label u)) fresh) found with
       | [] => None
       | r :: more =>
-          let noted '(u, fresh) := Build_pending (label u) (context u) (body u) (fresh ++ tried u) in
+          let noted '(u, fresh) :=
+            Build_pending (label u) (context u) (body u) (fresh ++ tried u) in
           Some (with_queue more (on_universals (fun _ => map noted found) a), Learn r)
       end.
 
@@ -117,7 +120,8 @@ Section Strategy.
       | Explain it => (settle it a, Split (Unfold (id it)))
       | Try it =>
           let '(Build_probing outer tried) := probes a in
-          let bound := match outer with Some (_, bound) => bound | None => probe_depth + effort end in
+          let bound :=
+            match outer with Some (_, bound) => bound | None => probe_depth + effort end in
           (with_probes (Build_probing outer (id it :: tried)) a,
            Probe (with_queue [Unfold (id it)]
                     (with_probes (Build_probing (Some (serial sys, bound)) []) (settle it a))))
@@ -142,7 +146,8 @@ Section Strategy.
   Definition tidy (sys : system) (a : agenda) : agenda :=
     let repeats it other :=
       match head it, head other with
-      | Logged Actions _, Logged Actions _ | Consumes, Consumes | Reads, Reads | Computes, Computes =>
+      | Logged Actions _, Logged Actions _
+      | Consumes, Consumes | Reads, Reads | Computes, Computes =>
           every2 (identical (bound sys)) (args it) (args other)
       | _, _ => false
       end in

@@ -20,7 +20,7 @@ ALLOWED_AXIOMS = {"Classical_Prop.classic"}
 
 # Coq's default heap is slow to set up, and most of these runs are short.
 _ENVIRONMENT = {"OCAMLRUNPARAM": "s=256k,o=400"}
-_REQUIRE = re.compile(r"^From Tacit Require \w+ (.*)\.$", re.MULTILINE)
+_REQUIRE = re.compile(r"^From Tacit Require (?:Export |Import )?(.*)\.$", re.MULTILINE)
 
 
 @dataclass(frozen=True)

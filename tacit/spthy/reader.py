@@ -176,7 +176,8 @@ class _Reader(Expressions):
         if name in self.theory.lemmas:
             raise TacitError(f"there is already a lemma {name}", self.at(node))
         exists = quantifier == ["exists-trace"]
-        reuse = "reuse" in self.attributes(attributes, _LEMMA_ATTRIBUTES) and not exists
+        marks = self.attributes(attributes, _LEMMA_ATTRIBUTES)
+        reuse = not (exists or marks.isdisjoint({"reuse", "sources", "typing"}))
         formula = self.small(self.formula(inside, {}), node)
         self.spend(s.terms_of(formula), node)
         self.theory.lemmas[name] = s.Lemma(name, exists, formula, reuse, self.at(node))

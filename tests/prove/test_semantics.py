@@ -171,6 +171,22 @@ THEORIES = {
         /* a /* nested */ comment: restriction nothing: "F" */
     """
     + SECRET.format("false"),
+    "induction": """
+        rule Start: [ Fr(~k) ] --[ Start(~k) ]-> [ St(~k) ]
+        rule Step: [ St(k) ] --[ Step(k) ]-> [ St(k) ]
+        lemma started_true [use_induction]: "All k #j. Step(k) @ j ==> Ex #i. Start(k) @ i & i < j"
+        lemma stepped_false [use_induction]: "All k #j. Step(k) @ j ==> Ex #i. Step(k) @ i & i < j"
+    """,
+    "an_echo_with_a_sources_lemma": """
+        builtins: symmetric-encryption
+        rule Key: [ Fr(~k) ] --> [ !Key(~k) ]
+        rule Ask: [ !Key(k), Fr(~n) ] --[ Asked(~n), Secret(~n) ]-> [ Out(senc(<'ask', ~n>, k)) ]
+        rule Echo: [ !Key(k), In(senc(<'ask', n>, k)) ] --[ Echo(n) ]->
+          [ Out(senc(<'echo', n>, k)) ]
+        lemma origin_true [sources]:
+          "All n #i. Echo(n) @ i ==> (Ex #j. KU(n) @ j & j < i) | (Ex #j. Asked(n) @ j)"
+    """
+    + SECRET.format("true"),
     "a_loop_does_not_hide_an_attack": """
         rule Start: [ Fr(~k) ] --[ Secret(~k) ]-> [ St(~k, 'zero') ]
         rule Step: [ St(k, n) ] --> [ St(k, <'s', n>) ]
