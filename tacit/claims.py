@@ -82,9 +82,10 @@ def find_model(name: str, models: Mapping[str, Model]) -> Model:
     if name in models:
         return models[name]
     path = Path(name)
-    if path.suffix not in _FILE_KEYS.values():
+    suffix = path.suffix.lower()
+    if suffix not in _FILE_KEYS.values():
         raise TacitError(
             f"`{name}` is neither a model ({', '.join(models)}) nor a .spthy or .pv file"
         )
     read_text(path)  # so that an unreadable file is reported once, and not by each engine
-    return Model(name, name, {path.suffix: path}, None)
+    return Model(name, name, {suffix: path}, None)

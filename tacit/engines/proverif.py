@@ -90,7 +90,9 @@ class ProVerif(Engine):
         self, texts: Sequence[str], *options: str, timeout: float | None = None
     ) -> Finished:
         with TemporaryDirectory(prefix="tacit-") as root:
-            *libraries, main = names = [f"{n}-{path.name}" for n, path in enumerate(self.code)]
+            *libraries, main = names = [
+                f"{n}-{path.stem}{path.suffix.lower()}" for n, path in enumerate(self.code)
+            ]
             for name, text in zip(names, texts, strict=True):
                 Path(root, name).write_text(text, encoding="utf-8")
             flags = [word for name in libraries for word in ("-lib", name)]

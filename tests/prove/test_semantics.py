@@ -175,7 +175,7 @@ THEORIES = {
         rule Start: [ Fr(~k) ] --[ Start(~k) ]-> [ St(~k) ]
         rule Step: [ St(k) ] --[ Step(k) ]-> [ St(k) ]
         lemma started_true [use_induction]: "All k #j. Step(k) @ j ==> Ex #i. Start(k) @ i & i < j"
-        lemma stepped_false [use_induction]: "All k #j. Step(k) @ j ==> Ex #i. Step(k) @ i & i < j"
+        lemma stepped_false: "All k #j. Step(k) @ j ==> Ex #i. Step(k) @ i & i < j"
     """,
     "an_echo_with_a_sources_lemma": """
         builtins: symmetric-encryption
