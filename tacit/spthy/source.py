@@ -14,10 +14,10 @@ MAX_INCLUDES = 500
 _TACTIC = r"""\btactic\s*:\s*\w+(?:
       \s+ | //[^\n]* | /\*(?s:.*?)\*/ | [&|] | not\b
     | presort\s*:\s*\w+ | (?:de)?prio\s*:\s*(?:\{\w*\})? | \w+(?:[ \t]*"[^"]*")+
-)*+"""
+)*"""
 _TOKEN = re.compile(
     rf"""(?P<constant>'[^'\n]*')
-    | (?P<ignored>//[^\n]* | \b[^\W\d_]++\{{\*(?:[^*\\]|\\[*\\])*+\*\}} | {_TACTIC})
+    | (?P<ignored>//[^\n]* | \b[^\W\d_]+\{{\*(?:[^*\\]|\\[*\\])*\*\}} | {_TACTIC})
     | (?P<comment>/\*)
     | \#include\s*"(?P<include>[^"\n]*)"
     | \#define\s+(?P<define>\w+)
