@@ -37,7 +37,7 @@ BREAKS = {
     ),
     "leaving negotiation out of the transcript": Break(
         {
-            "tamarin/kemtls.spthy": ("CH_SH = <CH, SH>", "CH_SH = <fst(snd(CH)), SH>"),
+            "tamarin/kemtls/hello.spthy": ("CH_SH = <CH, SH>", "CH_SH = <fst(snd(CH)), SH>"),
             "proverif/kemtls.pv": ("let CH_SH = (CH, SH) in", "let CH_SH = (r_c, r_s, ct_e) in"),
         },
         falls=["client_best_suite"],
