@@ -3,11 +3,14 @@
 import asyncio
 import os
 import signal
+import subprocess
 import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import psutil
 
@@ -44,9 +47,11 @@ class Pool:
     memory_mb: int
     jobs: int
     _slots: asyncio.Semaphore = field(init=False)
+    _waiters: ThreadPoolExecutor = field(init=False)
 
     def __post_init__(self) -> None:
         self._slots = asyncio.Semaphore(self.jobs)
+        self._waiters = ThreadPoolExecutor(self.jobs)
 
     async def run(
         self,
@@ -56,34 +61,37 @@ class Pool:
         environment: Mapping[str, str] | None = None,
         directory: Path | None = None,
     ) -> Finished:
+        # Not asyncio's own subprocesses: one that is cancelled while it starts can hang for good.
         async with self._slots:
-            started = time.monotonic()
-            deadline = started + (self.timeout if timeout is None else timeout)
-            process = await asyncio.create_subprocess_exec(
-                *command,
-                stdin=asyncio.subprocess.DEVNULL,
-                stdout=asyncio.subprocess.PIPE,
-                stderr=asyncio.subprocess.PIPE,
-                env={**os.environ, **(environment or {})},
-                cwd=directory,
-                start_new_session=True,  # so that its children can be stopped with it
-            )
-            reading = asyncio.ensure_future(process.communicate())
-            try:
-                exceeded = await self._watch(process.pid, reading, deadline)
-            finally:
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(process.pid, signal.SIGKILL)
-                await process.wait()
-            output = b"".join(await reading).decode(errors="replace")
-            return Finished(await process.wait(), output, time.monotonic() - started, exceeded)
+            with TemporaryFile() as out, TemporaryFile() as errors:
+                started = time.monotonic()
+                deadline = started + (self.timeout if timeout is None else timeout)
+                process = subprocess.Popen(
+                    command,
+                    stdin=subprocess.DEVNULL,
+                    stdout=out,
+                    stderr=errors,
+                    env={**os.environ, **(environment or {})},
+                    cwd=directory,
+                    start_new_session=True,  # so that its children can be stopped with it
+                )
+                try:
+                    exceeded = await self._watch(process, deadline)
+                finally:
+                    with suppress(ProcessLookupError, PermissionError):
+                        os.killpg(process.pid, signal.SIGKILL)
+                    status = process.wait()
+                seconds = time.monotonic() - started
+                out.seek(0)
+                errors.seek(0)
+                output = (out.read() + errors.read()).decode(errors="replace")
+                return Finished(status, output, seconds, exceeded)
 
-    async def _watch(
-        self, pid: int, reading: "asyncio.Future[tuple[bytes, bytes]]", deadline: float
-    ) -> str | None:
+    async def _watch(self, process: subprocess.Popen[bytes], deadline: float) -> str | None:
+        ended = asyncio.get_running_loop().run_in_executor(self._waiters, process.wait)
         while (left := deadline - time.monotonic()) > 0:
-            if (await asyncio.wait([reading], timeout=min(left, MEMORY_POLL_SECONDS)))[0]:
+            if (await asyncio.wait([ended], timeout=min(left, MEMORY_POLL_SECONDS)))[0]:
                 return None
-            if _resident_bytes(pid) > self.memory_mb * 2**20:
+            if _resident_bytes(process.pid) > self.memory_mb * 2**20:
                 return f"over the memory limit of {self.memory_mb} MB"
         return f"over the time limit of {self.timeout:g} s"

@@ -13,6 +13,7 @@ class Break:
     edits: dict  # file: (old text, new text)
     falls: list
     stands: list
+    false_helper: str = ""  # Tamarin assumes it in the others, so there it is what falls
 
 
 BREAKS = {
@@ -23,6 +24,7 @@ BREAKS = {
         },
         falls=["client_wfs2", "explicit_authentication", "client_fs"],
         stands=["client_wfs1"],
+        false_helper="bound_secrets",
     ),
     "skipping the Finished check": Break(
         {
@@ -79,5 +81,6 @@ def test_coq_finds_the_attacks(name, broken):
     ],
 )
 def test_the_other_provers_find_the_first_attack(name, engine, broken):
-    lemma = BREAKS[name].falls[0]
+    change = BREAKS[name]
+    lemma = (engine == "tamarin" and change.false_helper) or change.falls[0]
     assert broken(name, engine, [lemma]) == {lemma: "falsified"}
