@@ -65,7 +65,9 @@ def _parser() -> argparse.ArgumentParser:
 
 async def _prove(args: argparse.Namespace, pool: Pool, console: Console) -> int:
     known = read_claims(args.claims)
-    models = [find_model(name, known) for name in dict.fromkeys(args.models or known)]
+    suffixes = {ENGINES[name].suffix for name in args.engine or ENGINES}
+    readable = [name for name, model in known.items() if suffixes & model.files.keys()]
+    models = [find_model(name, known) for name in dict.fromkeys(args.models or readable or known)]
     run = Run(pool, models, args.engine, args.lemma)
     await run.prepare()
     if args.json:

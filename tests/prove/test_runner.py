@@ -166,6 +166,12 @@ def test_a_claim_that_only_an_absent_prover_can_express_is_unchecked(claims, tac
     assert "2 claims: 1 as expected, 1 unchecked" in done.stdout
 
 
+def test_a_model_that_the_named_engine_cannot_read_is_left_out(claims, prove):
+    other = '[other]\ntitle = "Other"\nproverif = "other.pv"\nclaims = {}\n'
+    proved = prove(*claims(TRUE, other, key="verified"), "--engine", "coq")
+    assert (proved.status, proved.verdicts("coq")) == (0, {"key": "verified"})
+
+
 def test_only_what_changed_is_checked_again(theory, prove):
     def reused(text):
         results = prove(theory(text), "--engine", "coq").of("coq")
