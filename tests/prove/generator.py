@@ -8,14 +8,14 @@ builtins: hashing, symmetric-encryption, asymmetric-encryption, signing
 functions: kempk/1, encaps/2, decaps/2, vault/1 [private]
 equations: decaps(encaps(kempk(sk), m), sk) = m
 restriction equal: "All a b #i. Eq(a, b) @ i ==> a = b"
-rule Keys: [ Fr(~sk), Fr(~psk) ] --[ Keys($A) ]->
+rule Keys: [ Fr(~sk), Fr(~psk) ] --[ Made($A) ]->
   [ !Keys($A, ~sk, ~psk), Out(<pk(~sk), kempk(~sk)>) ]
 """
 
 OPTIONS = [
     "rule LeakSk: [ !Keys($A, ~sk, ~psk) ] --[ Leak($A) ]-> [ Out(~sk) ]",
     "rule LeakPsk: [ !Keys($A, ~sk, ~psk) ] --[ Leak($A) ]-> [ Out(~psk) ]",
-    'restriction once: "All A #i #j. Keys(A) @ i & Keys(A) @ j ==> #i = #j"',
+    'restriction once: "All A #i #j. Made(A) @ i & Made(A) @ j ==> #i = #j"',
 ]
 
 # How to protect a message: as sent, as received, and what the receiver then computes.
