@@ -31,6 +31,9 @@ class Model:
     files: Mapping[str, Path]  # by suffix
     claims: Mapping[str, Claim] | None  # None for a user's file: its lemmas are its claims
 
+    def expected(self) -> dict[str, Verdict]:
+        return {lemma: claim.expected for lemma, claim in (self.claims or {}).items()}
+
 
 def _checked(
     table: Any, kinds: Mapping[str, type], optional: set[str], where: str

@@ -97,8 +97,7 @@ async def _explain(args: argparse.Namespace, pool: Pool, console: Console) -> in
     if Coq.suffix not in model.files:
         raise TacitError(f"explanations come from Coq, which needs a {Coq.suffix} file")
     claims = model.claims or {}
-    expected = {lemma: claim.expected for lemma, claim in claims.items()}
-    coq = Coq(model.files[Coq.suffix], pool, await Coq.installed_version(pool), expected)
+    coq = Coq(model.files[Coq.suffix], pool, await Coq.installed_version(pool), model.expected())
     lemmas = {name: claims.get(name, Claim(name, "")) for name in await coq.load()}
     if args.lemma is None:
         listing = Table.grid(padding=(0, 2))
@@ -116,7 +115,7 @@ async def _explain(args: argparse.Namespace, pool: Pool, console: Console) -> in
     if outcome.verdict not in DECISIVE:
         console.print(plain(f"Undecided: {outcome.reason}."))
         return 1
-    has_trace = lemma.exists_trace == (outcome.verdict is Verdict.VERIFIED)
+    has_trace = outcome.verdict is not Verdict.without_trace(exists_trace=lemma.exists_trace)
     finding = {
         (True, True): "Coq checked this run:",
         (True, False): "Coq checked this attack:",

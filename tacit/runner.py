@@ -49,8 +49,7 @@ class Run:
         if name in self.absent:
             return Outcome(Verdict.NOT_RUN, self.absent[name])
         kind = ENGINES[name]
-        expected = {lemma: claim.expected for lemma, claim in (model.claims or {}).items()}
-        engine = kind(model.files[kind.suffix], self.pool, self.versions[name], expected)
+        engine = kind(model.files[kind.suffix], self.pool, self.versions[name], model.expected())
         try:
             return _Ready(engine, await engine.load())
         except TacitError as error:

@@ -24,6 +24,11 @@ class Verdict(StrEnum):
     NOT_RUN = "not-run"
     NOT_APPLICABLE = "not-applicable"
 
+    @staticmethod
+    def without_trace(*, exists_trace: bool) -> "Verdict":
+        """A lemma's verdict when no trace is an attack on it, or a witness for it."""
+        return Verdict.FALSIFIED if exists_trace else Verdict.VERIFIED
+
 
 DECISIVE = (Verdict.VERIFIED, Verdict.FALSIFIED)
 

@@ -31,7 +31,7 @@ class _Statement:
         return "Lemma_" + digest(self.kind, self.formula)
 
     def needs_refutation(self, verdict: Verdict) -> bool:
-        return (self.kind == "all_traces") == (verdict is Verdict.VERIFIED)
+        return verdict is Verdict.without_trace(exists_trace=self.kind == "exists_trace")
 
     def theorem(self, verdict: Verdict, helpers: Sequence["_Statement"]) -> str:
         modules = [helper.module for helper in helpers]

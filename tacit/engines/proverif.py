@@ -127,7 +127,7 @@ class ProVerif(Engine):
             if answers and (all if exists else any)(answer == "is false" for answer in answers):
                 verdict = Verdict.VERIFIED if exists else Verdict.FALSIFIED
             elif answers and (any if exists else all)(answer == "is true" for answer in answers):
-                verdict = Verdict.FALSIFIED if exists else Verdict.VERIFIED
+                verdict = Verdict.without_trace(exists_trace=exists)
             else:
                 reason = (
                     "ProVerif can neither prove it nor find a trace" if answers else run.failure()

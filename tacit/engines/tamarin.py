@@ -118,8 +118,7 @@ class Tamarin(Engine):
         item = self.lemmas[lemma]
         outcome = await cached_outcome(self.cache_file(*self.files.values(), lemma), prove)
         outcome = replace(outcome, warnings=self.warnings)
-        no_trace = Verdict.VERIFIED if item.all_traces else Verdict.FALSIFIED
-        if outcome.verdict is no_trace:
+        if outcome.verdict is Verdict.without_trace(exists_trace=not item.all_traces):
             assumed = self._assumed(item)
             helpers = await asyncio.gather(*map(self.decide, assumed))
             for name, helper in zip(assumed, helpers, strict=True):
