@@ -14,6 +14,7 @@ from tests.code.harness.backends import ERROR_LENGTH, OK
 from tests.code.harness.sources import acvp, external
 
 everywhere = pytest.mark.parametrize("backend", ["spec", "impl", "portable"], indirect=True)
+in_the_specification = pytest.mark.parametrize("backend", ["spec"], indirect=True)
 
 TRACES = tomllib.loads(Path(__file__).with_name("rfc8448.toml").read_text())
 
@@ -114,9 +115,8 @@ ZERO, EMPTY_HASH = bytes(32), hashlib.sha256().digest()
 mac = partial(hmac.digest, digest="sha256")
 
 
-def expand_label(secret, label, context, length=32):
-    info = length.to_bytes(2) + bytes([6 + len(label)]) + b"tls13 " + label
-    info += bytes([len(context)]) + context
+def expand(secret, fields, length):
+    info = length.to_bytes(2) + b"".join(bytes([len(field)]) + field for field in fields)
     block = output = b""
     while len(output) < length:
         block = mac(secret, block + info + bytes([len(output) // 32 + 1]))
@@ -124,8 +124,29 @@ def expand_label(secret, label, context, length=32):
     return output[:length]
 
 
+def expand_label(secret, label, context, length=32):
+    return expand(secret, [b"tls13 " + label, context], length)
+
+
+def draft09_expand_label(secret, label, handshake_hash, length=32):
+    return expand(secret, [handshake_hash, b"TLS 1.3, " + label], length)
+
+
 def chain(secret, ikm):
     return mac(expand_label(secret, b"derived", EMPTY_HASH), ikm)
+
+
+def check_both_sides(schedule, transcript, **secrets):
+    """KEMTLS's Finished MACs and traffic secrets. Each secret is named as in its labels."""
+    stages = {"hs": "handshake", "ahs": "authenticated", "ap": "application"}
+    for side in ("client", "server"):
+        for label, secret in secrets.items():
+            expected = expand_label(secret, f"{side[0]} {label} traffic".encode(), transcript)
+            name = f"{side}_{stages[label]}_traffic_secret"
+            assert schedule(name, secret, transcript) == expected
+        finished_key = expand_label(secrets["ap"], f"{side[0]} finished".encode(), b"")
+        expected = mac(finished_key, transcript)
+        assert schedule(f"{side}_finished", secrets["ap"], transcript) == expected
 
 
 @everywhere
@@ -143,17 +164,84 @@ def test_kemtls(backend, seed):
     assert kemtls("authenticated_secret", hs, ss_s) == ahs
     assert kemtls("master_secret", ahs) == ms
     assert kemtls("mutual_master_secret", ahs, ss_c) == chain(ahs, ss_c)
-    for side, initial in (("client", b"c"), ("server", b"s")):
-        stages = (
-            ("handshake", hs, b"hs"),
-            ("authenticated", ahs, b"ahs"),
-            ("application", ms, b"ap"),
-        )
-        for stage, secret, label in stages:
-            expected = expand_label(secret, b"%b %b traffic" % (initial, label), transcript)
-            assert kemtls(f"{side}_{stage}_traffic_secret", secret, transcript) == expected
-        finished_key = expand_label(ms, initial + b" finished", b"")
-        assert kemtls(f"{side}_finished", ms, transcript) == mac(finished_key, transcript)
+    check_both_sides(kemtls, transcript, hs=hs, ahs=ahs, ap=ms)
+
+
+@in_the_specification
+@pytest.mark.parametrize("seed", range(3))
+def test_kemtls_pdk(backend, seed):
+    rng = random.Random(seed)
+    ss_s, ss_e, ss_c = (rng.randbytes(32 * (seed + 1)) for _ in range(3))
+    transcript = rng.randbytes(32)
+    pdk = partial(step, backend, "pdk")
+
+    es = mac(ZERO, ss_s)
+    hs = chain(es, ss_e)
+    ms = chain(hs, ZERO)
+    assert pdk("early_secret", ss_s) == es
+    ets = expand_label(es, b"early data", transcript)
+    assert pdk("early_traffic_secret", es, transcript) == ets
+    assert pdk("handshake_secret", es, ss_e) == hs
+    assert pdk("master_secret", hs) == ms
+    assert pdk("mutual_master_secret", hs, ss_c) == chain(hs, ss_c)
+    check_both_sides(pdk, transcript, hs=hs, ap=ms)
+
+
+@in_the_specification
+@pytest.mark.parametrize("size", [32, 48, 66])
+def test_semi_static_diffie_hellman(backend, size):
+    rng = random.Random(size)
+    ss, hs, transcript = map(rng.randbytes, (size, 32, 32))
+    semistatic = partial(step, backend, "semistatic")
+
+    xss = mac(ZERO, ss)
+    assert semistatic("base_key", ss) == xss
+    expected = mac(expand_label(xss, b"finished", b""), transcript)
+    assert semistatic("certificate_verify", xss, transcript) == expected
+    assert semistatic("mixed_master_secret", hs, ss) == chain(hs, ss)
+    assert semistatic("master_secret", hs) == chain(hs, ZERO)
+
+
+@in_the_specification
+@pytest.mark.parametrize(("size", "configured", "block"), [(32, 0, 40), (66, 700, 88), (1, 1, 300)])
+def test_optls(backend, size, configured, block):
+    rng = random.Random(size)
+    ss, es, messages, configuration = map(rng.randbytes, (size, size, 500, configured))
+    optls = partial(step, backend, "optls")
+
+    hashes = hashlib.sha256(messages).digest() + hashlib.sha256(configuration).digest()
+    hh = hashlib.sha256(hashes).digest()
+    xss, xes = mac(ZERO, ss), mac(ZERO, es)
+    master = mac(
+        draft09_expand_label(xss, b"expanded static secret", hh),
+        draft09_expand_label(xes, b"expanded ephemeral secret", hh),
+    )
+    assert optls("handshake_hash", messages, configuration) == hh
+    assert optls("extracted_static_secret", ss) == xss
+    assert optls("extracted_ephemeral_secret", es) == xes
+    assert optls("master_secret", xss, xes, hh) == master
+    for name, secret, label, length in (
+        ("finished_secret", xss, b"finished secret", 32),
+        ("resumption_secret", master, b"resumption master secret", 32),
+        ("exporter_secret", master, b"exporter master secret", 32),
+        ("early_key_block", xss, b"early data key expansion", block),
+        ("handshake_key_block", xes, b"handshake key expansion", block),
+        ("application_key_block", master, b"application data key expansion", block),
+    ):
+        expected = draft09_expand_label(secret, label, hh, length)
+        assert optls(name, secret, hh, length=length) == expected
+    finished_secret = optls("finished_secret", xss, hh)
+    for side in ("client", "server"):
+        expected = mac(finished_secret, f"{side} finished\0".encode() + hh)
+        assert optls(f"{side}_finished", finished_secret, hh) == expected
+
+
+@in_the_specification
+@pytest.mark.parametrize("kind", ["early", "handshake", "application"])
+def test_limits_of_a_key_block(backend, kind):
+    name = f"optls_sha256_{kind}_key_block"
+    assert backend.call(name, [8160], ZERO, ZERO)[0] == OK
+    assert backend.call(name, [8161], ZERO, ZERO) == (ERROR_LENGTH, bytes(8161))
 
 
 @everywhere

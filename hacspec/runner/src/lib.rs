@@ -1,5 +1,5 @@
 //! Calls the specification or the implementation by the names of the C library, without `tacit_`,
-//! so that one set of test vectors serves all of them.
+//! so that one set of test vectors serves all of them. What has no C is named in the same way.
 
 mod hashes;
 mod kem;

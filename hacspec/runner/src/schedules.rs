@@ -2,7 +2,7 @@
 
 use libcrux_secrets::{DeclassifyRef, U8};
 use tacit_spec::hash::{Hash, digest};
-use tacit_spec::{hkdf, hmac, kemtls, tls13};
+use tacit_spec::{hkdf, hmac, kemtls, optls, pdk, semistatic, tls13};
 
 use crate::{array, array_mut};
 
@@ -25,6 +25,15 @@ pub fn call<H: Hash<Digest = Value>>(
         }
         ("tls13_sha256_write_key", [traffic]) => tls13::write_key::<H>(output, array(traffic)?),
         ("tls13_sha256_write_iv", [traffic]) => tls13::write_iv::<H>(output, array(traffic)?),
+        ("optls_sha256_early_key_block", [xss, hash]) => {
+            optls::early_key_block::<H>(output, array(xss)?, array(hash)?)
+        }
+        ("optls_sha256_handshake_key_block", [xes, hash]) => {
+            optls::handshake_key_block::<H>(output, array(xes)?, array(hash)?)
+        }
+        ("optls_sha256_application_key_block", [master, hash]) => {
+            optls::application_key_block::<H>(output, array(master)?, array(hash)?)
+        }
         _ => {
             *array_mut(output)? = value::<H>(name, inputs)?;
             true
@@ -63,6 +72,25 @@ fn value<H: Hash<Digest = Value>>(name: &str, inputs: &[&[U8]]) -> Option<Value>
         client_authenticated_traffic_secret server_authenticated_traffic_secret
         client_finished client_application_traffic_secret
         server_finished server_application_traffic_secret);
+
+    steps!(pdk(bytes(0)?): early_secret);
+    steps!(pdk(value(0)?): master_secret);
+    steps!(pdk(value(0)?, bytes(1)?): handshake_secret mutual_master_secret);
+    steps!(pdk(value(0)?, value(1)?):
+        early_traffic_secret client_handshake_traffic_secret server_handshake_traffic_secret
+        server_finished server_application_traffic_secret
+        client_finished client_application_traffic_secret);
+
+    steps!(semistatic(bytes(0)?): base_key);
+    steps!(semistatic(value(0)?): master_secret);
+    steps!(semistatic(value(0)?, bytes(1)?): mixed_master_secret);
+    steps!(semistatic(value(0)?, value(1)?): certificate_verify);
+
+    steps!(optls(bytes(0)?): extracted_static_secret extracted_ephemeral_secret);
+    steps!(optls(bytes(0)?, bytes(1)?): handshake_hash);
+    steps!(optls(value(0)?, value(1)?):
+        finished_secret server_finished client_finished resumption_secret exporter_secret);
+    steps!(optls(value(0)?, value(1)?, value(2)?): master_secret);
 
     match (name, inputs) {
         ("sha256", [message]) => Some(digest::<H>(message)),

@@ -5,12 +5,16 @@
 
 #![no_std]
 
+pub mod draft09;
 pub mod hash;
 pub mod hkdf;
 pub mod hmac;
 pub mod kemtls;
 pub mod mlkem;
+pub mod optls;
+pub mod pdk;
 pub mod primitives;
+pub mod semistatic;
 pub mod sha256;
 pub mod sha3;
 pub mod tls13;
