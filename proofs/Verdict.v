@@ -25,6 +25,7 @@ Section Problem.
 
   (** [helpers] are lemmas that the search may use. *)
   Definition refutes (helpers : list formula) (limit : nat) : bool :=
+    negb (buildable P 4%positive) &&&
     is_closed (@search unit helpers (fun _ _ => None) false limit).
 
   Definition confirms (s : script) : bool :=
@@ -67,10 +68,11 @@ Section Problem.
   Lemma refutes_sound helpers limit :
     Forall (all_traces T) helpers -> refutes helpers limit = true -> ~ exists_trace T f.
   Proof.
-    intros Hhelpers Hclosed (tr & Htrace & Hf). pose proof Htrace as [Hrun Hrestrictions].
-    destruct (provenance_exists P tr Hrun) as [source Hsource]. unfold refutes in Hclosed.
+    intros Hhelpers [Hpowers%negb_true_iff Hclosed]%and_true (tr & Htrace & Hf).
+    pose proof Htrace as [Hrun Hrestrictions].
+    destruct (provenance_exists P tr Hrun) as [source Hsource].
     destruct (search _ _ _ _) eqn:Hsearch; try easy.
-    apply (refutation_sound _ _ _ (protocol_laws_valid P tr source Hrun Hsource)) in Hsearch.
+    apply (refutation_sound _ _ _ (protocol_laws_valid P _ _ Hrun Hsource Hpowers)) in Hsearch.
     apply Hsearch, holds_all. rewrite Forall_forall in Hhelpers, Hrestrictions.
     intros g [Hg | [Hg | [<- | []]]%in_app_or]%in_app_or; apply normalise_sound; auto.
     now apply Hhelpers.

@@ -64,6 +64,8 @@ class _Names:
             while isinstance(rest, s.App) and rest.symbol == s.PAIR and rest not in self.names:
                 parts, rest = [*parts, rest.args[0]], rest.args[1]
             return f"<{', '.join(map(self.short, [*parts, rest]))}>"
+        if term.symbol == s.POWER:
+            return "^".join(map(self.short, term.args))
         name, args = term.symbol.name, term.args
         for macro_name, macro in self.macros:
             values: dict[s.Var, s.Term] = {}
@@ -113,6 +115,9 @@ def story(theory: s.Theory, lemma: s.Lemma, lines: Sequence[Line]) -> list[Scene
                 told.update(half for message in sent for half in _halves(message))
             case Derive(message, Recipe.COMPUTED, call) if call:
                 deeds.append(("opens", f"{names.short(message)} by {names.spelled(call)}"))
+            case Derive(message, Recipe.RAISED, call) if call:
+                short, spelled = names.names.get(message), names.spelled(call)
+                deeds.append(("raises", f"{short} = {spelled}" if short else spelled))
             case Derive(message, Recipe.BUILT) if message in names.names and message not in told:
                 deeds.append(("builds", names.defined(message)))
             case Send(message) if message not in received:

@@ -20,7 +20,10 @@ Inductive predicate :=
 | Needs
 | Opens
 | Computes
-| Rewritten (e : nat).  (* says nothing: it notes a use of an equation, for a later replay *)
+| Rewritten (e : nat)  (* says nothing: it notes a use of an equation, for a later replay *)
+| Dug
+| Raises
+| Blinds.
 
 Inductive goal :=
 | Always
@@ -36,8 +39,21 @@ Inductive goal :=
 Definition all_of : list goal -> goal := fold_right Both Always.
 Definition one_of : list goal -> goal := fold_right Either Never.
 
-(** A list of values as one term. *)
-Notation Tuple values := (App 1%positive values) (only parsing).
+(** A goal together with the values of its free variables. *)
+Definition closure (V : Type) := (scope V * goal)%type.
+
+Notation "# x" := (Var (0, x)) (at level 1, format "# x").
+
+(** The [count] variables of the block [depth] quantifiers out. *)
+Definition block (depth count : nat) : list open_term :=
+  map (fun x => Var (depth, x)) (seq 0 count).
+
+Lemma close_block {V} (env : scope V) depth values :
+  nth depth env [] = values -> map (close env) (block depth (length values)) = values.
+Proof.
+  intro Hdepth. unfold block. rewrite map_map. simpl. rewrite Hdepth. clear.
+  induction values as [|v values IH]; [reflexivity|]. simpl. now rewrite <- seq_shift, map_map, IH.
+Qed.
 
 Record world := { protocol_in : protocol; trace_in : trace; source_in : place -> place }.
 
@@ -89,7 +105,10 @@ Section Meaning.
   | means_needs j m : known_before tr j m -> means Needs [Moment j; m]
   | means_opens i j u m : opens P tr i j u m -> means Opens [Moment i; Moment j; u; m]
   | means_computes m m' : computes P m m' -> means Computes [m; m']
-  | means_rewritten e values : means (Rewritten e) values.
+  | means_rewritten e values : means (Rewritten e) values
+  | means_dug j m : dug_out P tr j m -> means Dug [Moment j; m]
+  | means_raises m x m' : raises m x m' -> means Raises [m; x; m']
+  | means_blinds j m m' : blinds tr j m m' -> means Blinds [Moment j; m; m'].
 
   Fixpoint holds (env : scope Empty_set) (g : goal) : Prop :=
     match g with
@@ -110,8 +129,11 @@ Section Meaning.
     (forall a, In a l -> holds env (f a)) -> holds env (all_of (map f l)).
   Proof. induction l; simpl; auto. Qed.
 
+  Lemma holds_exists env l : Exists (holds env) l -> holds env (one_of l).
+  Proof. induction 1; simpl; auto. Qed.
+
   Lemma holds_one env g l : In g l -> holds env g -> holds env (one_of l).
-  Proof. induction l; simpl; intuition (subst; auto). Qed.
+  Proof. intros. apply holds_exists, Exists_exists. eauto. Qed.
 
   Lemma holds_some {A} env (f : A -> goal) l a :
     In a l -> holds env (f a) -> holds env (one_of (map f l)).

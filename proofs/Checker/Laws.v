@@ -28,6 +28,7 @@ Definition fires_law (r : rule) : goal :=
     timed (Logged Actions true) (actions r);
     timed Needs (needs r);
     all_of (map (fun b => Yes Computes [inner (call b); inner (result b)]) (bindings r));
+    all_of (map (fun p => Yes Raises (map inner [radix p; exponent p; raised p])) (raisings r));
     timed Reads (reads r);
     placed Consumes (consumes r)].
 
@@ -35,6 +36,19 @@ Definition halves_law : goal := all_needed #0 [#1; #2].
 
 Definition needs_law : goal :=
   Choose 1 (Both (Yes (Logged Deductions false) [#0; ^1]) (Yes Earlier [#0; ^0])).
+
+(** The attacker knows a message that is no power, or digs out one that is, and raises it. *)
+Definition raised_law : goal :=
+  let seed s how :=
+    Choose 1 (all_of [Yes (HasSort s) [#0]; Yes how [^0; #0]; Yes Blinds [^0; #0; ^1]]) in
+  Either (seed Plain Needs) (seed Power Dug).
+
+(** [g], with the sort of the message [#1] put in front of each of its cases. *)
+Fixpoint sorted_cases (s : sort) (g : goal) : goal :=
+  match g with
+  | Either g h => Either (sorted_cases s g) (sorted_cases s h)
+  | _ => Both (Yes (HasSort s) [#1]) g
+  end.
 
 Section Laws.
   Variable P : protocol.
@@ -79,9 +93,15 @@ Section Laws.
                                    Yes Opens [Moment 0; ^0; inner (rhs e); ^1]])]
       else []).
 
-  Definition deduction_law : goal :=
+  Definition dug_law : goal := Either output_law result_law.
+
+  Definition plain_law : goal :=
     one_of [Yes (HasSort (Only Public)) [#1]; Yes (HasSort (Only Guess)) [#1];
             output_law; built_law; result_law].
+
+  Definition deduction_law : goal :=
+    if diffie_hellman P then Either (sorted_cases Power raised_law) (sorted_cases Plain plain_law)
+    else plain_law.
 
   Definition opens_law : goal :=
     let go_on t := Yes Opens [^0; ^1; t; ^3] in
@@ -92,7 +112,11 @@ Section Laws.
       over_equations (fun e note =>
         map (fun o => Case (width e) #2 (sealed o)
                         (all_of [note; all_needed ^1 (map inner (keys o)); go_on (inner (rhs e))]))
-            (openings P e))].
+            (openings P e));
+      if diffie_hellman P then
+        Both (Yes (HasSort Power) [#2])
+             (Choose 1 (all_of [Yes (HasSort Plain) [#0]; Yes Blinds [^1; ^2; #0]; go_on #0]))
+      else Never].
 
   Definition computes_law : goal :=
     Either
@@ -125,6 +149,7 @@ Section Laws.
     let consumed := consumes_law in
     let read := reads_law in
     let deduction := deduction_law in
+    let dug := dug_law in
     let opened := opens_law in
     let computed := computes_law in
     {| unfold_atom p args :=
@@ -136,6 +161,7 @@ Section Laws.
          | Logged Actions _, _ => ([args], action)
          | Consumes, _ => ([args], consumed)
          | Reads, _ => ([args], read)
+         | Dug, _ => ([args], dug)
          | Opens, _ => ([args], opened)
          | Computes, _ => ([args], computed)
          | _, _ => ([], Always)
@@ -146,6 +172,7 @@ Section Laws.
 
   Variables (tr : trace) (source : place -> place).
   Hypotheses (Hrun : execution P tr) (Hsource : provenance tr source).
+  Hypothesis Hpowers : buildable P 4%positive = false.
   Let w := {| protocol_in := P; trace_in := tr; source_in := source |}.
 
   Lemma fired i n r values :
@@ -189,7 +216,7 @@ Section Laws.
   Proof.
     intros ([n r values|] & Hi & Hm) Hf; simpl in *; [|now destruct c].
     rewrite nth_error_map in Hm. destruct (nth_error (part r) c) as [t|] eqn:Ht; [|easy].
-    injection Hm as <-. destruct (fired _ _ _ _ Hi) as [Hrule Hsorts%Forall2_same_length _ _ _].
+    injection Hm as <-. destruct (fired _ _ _ _ Hi) as [Hrule Hsorts%Forall2_same_length _ _ _ _].
     apply (holds_one _ _ (f n r c t)); [|eauto]. apply in_flat_map. exists (n, r).
     rewrite in_numbered, in_map_iff. split; [exact Hrule|]. exists (c, t). now rewrite in_numbered.
   Qed.
@@ -207,8 +234,8 @@ Section Laws.
   Lemma fires_valid i n r values :
     nth_error tr i = Some (Fire n r values) -> holds w [values; [Moment i]] (fires_law r).
   Proof.
-    intro Hi. destruct (step_allowed P _ _ _ Hrun Hi) as [[_ _ _ Hneeds Hcalls] Hreads].
-    rewrite Forall_forall in Hneeds, Hcalls.
+    intro Hi. destruct (step_allowed P _ _ _ Hrun Hi) as [[_ _ _ Hneeds Hcalls Hraised] Hreads].
+    rewrite Forall_forall in Hneeds, Hcalls, Hraised.
     assert (Hstands : forall part c t, In (c, t) (numbered 0 (part r)) ->
                                        stands tr part (i, c) (fill values t)).
     { intros part c t Ht%in_numbered. exists (Fire n r values). simpl. auto using map_nth_error. }
@@ -217,6 +244,7 @@ Section Laws.
     - intros t Ht. simpl. rewrite close_inner. econstructor; [exact Hi | now apply in_map].
     - intros t Ht. simpl. rewrite close_inner. constructor. now apply knows_prefix, Hneeds.
     - intros b Hb. simpl. rewrite !close_inner. constructor. now apply Hcalls.
+    - intros p Hp. simpl. rewrite !close_inner. constructor. now apply Hraised.
     - intros t Ht. simpl. rewrite close_inner.
       apply (in_map (fill values)), Hreads, stands_in in Ht as [[k c] [Hk Hc]%stands_prefix].
       econstructor; eassumption.
@@ -261,7 +289,7 @@ Section Laws.
     - apply (all_needed_valid _ _ j); [reflexivity | now rewrite close_block].
   Qed.
 
-  Lemma dug_valid j m : dug_out P tr j m -> holds w [[Moment j; m]] (Either output_law result_law).
+  Lemma dug_valid j m : dug_out P tr j m -> holds w [[Moment j; m]] dug_law.
   Proof.
     intros (i & u & [c u' Hi Hu | e values f args -> He Hshrinks Hwidth Hlhs Hf Hargs] & Hopens).
     - left. apply (over_rules_valid _ _ _ _ _ _ Hu). intros n r values t Hfire Hlength ->.
@@ -276,20 +304,39 @@ Section Laws.
       + destruct (lhs e); auto. injection Hlhs as -> _. symmetry. eapply public_buildable, Hf.
   Qed.
 
-  Lemma deduction_valid j m :
-    nth_error tr j = Some (Deduce m) -> holds w [[Moment j; m]] deduction_law.
+  Lemma plain_valid j m : origin P tr j m ->
+    (diffie_hellman P = true -> has_sort Power m = false) -> holds w [[Moment j; m]] plain_law.
   Proof.
-    intros Hm%(deduction_origin P _ Hrun). cbn [deduction_law one_of fold_right holds].
-    destruct Hm as [n | n | a b Ha Hb | f args Hf Hargs | m [Hm | Hm]%dug_valid]; auto 6.
+    cbn [plain_law one_of fold_right holds].
+    intros [n | n | a b Ha Hb | f args Hf Hargs | u [Hu | Hu]%dug_valid | u v Hdh Hv] Hplain;
+      auto 6.
     - left. now constructor.
     - right. left. now constructor.
     - do 3 right. left. apply built_valid; simpl; auto.
     - do 3 right. left. apply built_valid; simpl; auto.
+    - now rewrite Hplain in Hv.
+  Qed.
+
+  Lemma sorted_cases_valid s j m g :
+    has_sort s m = true -> holds w [[j; m]] g -> holds w [[j; m]] (sorted_cases s g).
+  Proof. intros Hm%(means_sort w). induction g; simpl; tauto. Qed.
+
+  Lemma deduction_valid j m :
+    nth_error tr j = Some (Deduce m) -> holds w [[Moment j; m]] deduction_law.
+  Proof.
+    intros Hm%(deduction_origin P _ Hrun Hpowers). unfold deduction_law.
+    destruct (diffie_hellman P) eqn:Hdh; [|apply plain_valid; congruence].
+    destruct (has_sort Power m) eqn:Hsort; [left | right]; apply sorted_cases_valid; auto.
+    - destruct (power_origin _ _ Hpowers _ _ Hm Hsort) as (u & [[] | []] & Hu); [left | right];
+        exists [u]; repeat split; now constructor.
+    - now rewrite plain_or_power, Hsort.
+    - now apply plain_valid.
   Qed.
 
   Lemma opens_valid i j u m : opens P tr i j u m -> holds w [[Moment i; Moment j; u; m]] opens_law.
   Proof.
-    intros [m' _ | u' v m' _ [a b | a b | e o values He Ho Hwidth Hkeys] Hrest].
+    intros [m' _ | u' v m' _ [a b | a b | e o values He Ho Hwidth Hkeys | a b Hdh Ha Hb Hab]
+                             Hrest].
     - left. constructor.
     - right. left. exists [a; b]. repeat split. now constructor.
     - do 2 right. left. exists [a; b]. repeat split. now constructor.
@@ -297,6 +344,7 @@ Section Laws.
       apply Exists_map, Exists_exists. exists o. split; [exact Ho|]. exists values.
       repeat split; auto; [now apply (patterns_needed _ _ _ j)|].
       simpl. rewrite close_inner. now constructor.
+    - do 4 right. left. rewrite Hdh. split; [|exists [b]; repeat split]; now constructor.
   Qed.
 
   Lemma computes_valid m m' : computes P m m' -> holds w [[m; m']] computes_law.
@@ -321,10 +369,10 @@ Section Laws.
     assert (Hdeduce : forall s m, In m (logged Deductions s) -> s = Deduce m).
     { intros [|m'] m; [easy | now intros [-> | []]]. }
     destruct 1 as [| | |[] e i s m Hi Hm|i n r values Hi|i p m Hm| |k c i p m Hm Hk| |
-        |i j u m Hm| |];
+        |i j u m Hm| | | | |];
       try easy;
       destruct 1 as [| | |[] e' i' s' m' Hi' Hm'|i' n' r' values' Hi'|i' p' m' Hm'|
-                     |k' c' i' p' m' Hm' Hk'| | | | |];
+                     |k' c' i' p' m' Hm' Hk'| | | | | | | |];
       try easy; try apply Hdeduce in Hm as ->; try apply Hdeduce in Hm' as ->; simpl in *.
     - split; apply forces_valid; [congruence|]. intros <-. f_equal. eapply deduced_once; eauto.
     - rewrite same_iff. congruence.
@@ -349,7 +397,7 @@ Section Laws.
     remember (map (subst rho) args) as values eqn:Hargs.
     assert (Hplain : forall g, holds w [values] g -> Q ([args], g)) by now subst.
     destruct Hp as [| | |[] e i s m Hi Hm|i n r vs Hi| |i p m Hm| |i k c m Hk Hm|j m Hm
-        |i j u m Hm|m m' Hm|];
+        |i j u m Hm|m m' Hm| |j m Hm| |];
       cbn [unfold_atom protocol_laws]; try exact I.
     - eapply Hplain, action_valid; eassumption.
     - destruct s; [easy|]. destruct Hm as [-> | []]. destruct args as [|time [|t []]]; try easy.
@@ -368,5 +416,6 @@ Section Laws.
       now apply halves_valid, (halves_known P).
     - now apply Hplain, opens_valid.
     - now apply Hplain, computes_valid.
+    - now apply Hplain, dug_valid.
   Qed.
 End Laws.

@@ -1,9 +1,10 @@
 (** Where the attacker's knowledge comes from.  The theorem [deduction_origin] says
     that a deduced message is a name of its own, or was built from parts that it knew,
-    or was dug out of an output along a chain of messages that it did not yet know. *)
+    or was dug out of an output along a chain of messages that it did not yet know, or is
+    a power of such a message by exponents that it knew. *)
 
 From Coq Require Import Wf_nat.
-From Tacit Require Export Checker.Provenance.
+From Tacit Require Export Checker.Provenance Checker.Exponents.
 
 (** * The ways in which an equation opens a message
 
@@ -12,7 +13,8 @@ From Tacit Require Export Checker.Provenance.
 Record opening := { sealed : pattern; keys : list pattern }.
 
 Fixpoint contains (goal p : pattern) : bool :=
-  same_pattern p goal ||| match p with App _ args => some (contains goal) args | _ => false end.
+  same_pattern p goal |||
+  match p with App _ args => has_sort Plain p &&& some (contains goal) args | _ => false end.
 
 Definition is_pair {V} (t : term V) : bool := match t with Pair _ _ => true | _ => false end.
 
@@ -52,7 +54,7 @@ Definition shrinks (e : equation) : bool :=
 
 Section Origin.
   Variables (P : protocol) (tr : trace).
-  Hypothesis Hrun : execution P tr.
+  Hypotheses (Hrun : execution P tr) (Hpowers : buildable P 4%positive = false).
 
   Definition known_before (j : nat) (m : message) : Prop :=
     exists k, k < j /\ nth_error tr k = Some (Deduce m).
@@ -86,6 +88,12 @@ Section Origin.
   Lemma halves_known j a b : known_before j (Pair a b) -> known_before j a /\ known_before j b.
   Proof. intros (k & Hk%Nat.lt_le_incl & []%halves_first). eauto using known_later. Qed.
 
+  (** [v] is [u], raised to names that are known before step [j] and to their inverses. *)
+  Definition blinds (j : nat) (u v : message) : Prop := related (known_before j) u v [] [].
+
+  Lemma blinds_later i j u v : i <= j -> blinds i u v -> blinds j u v.
+  Proof. intro Hij. apply related_weaken. eauto using known_later. Qed.
+
   (** One link of a chain, with keys that are known before step [j]. *)
   Inductive yields (j : nat) : message -> message -> Prop :=
   | yields_left a b : yields j (Pair a b) a
@@ -93,21 +101,27 @@ Section Origin.
   | yields_open e o values :
       In e (equations P) -> In o (openings P e) -> length values = width e ->
       Forall (fun key => known_before j (fill values key)) (keys o) ->
-      yields j (fill values (sealed o)) (fill values (rhs e)).
+      yields j (fill values (sealed o)) (fill values (rhs e))
+  | yields_base u v :
+      diffie_hellman P = true -> has_sort Power u = true -> has_sort Plain v = true ->
+      blinds j u v -> yields j u v.
 
   (** A chain from [u] to [m], no link of which was known before step [i]. *)
   Inductive opens (i j : nat) : message -> message -> Prop :=
   | opens_done m : ~ known_before i m -> opens i j m m
   | opens_step u v m : ~ known_before i u -> yields j u v -> opens i j v m -> opens i j u m.
 
-  Lemma opens_further i j j' u v m :
-    opens i j u v -> j <= j' -> yields j' v m -> ~ known_before i m -> opens i j' u m.
+  Lemma opens_later i j j' u m : j <= j' -> opens i j u m -> opens i j' u m.
   Proof.
-    intros Hopens Hj Hyields Hm. induction Hopens as [|u w v Hu Hstep _ IH].
-    - eauto using opens.
-    - apply (opens_step _ _ _ w); auto. destruct Hstep; constructor; auto.
-      eapply Forall_impl; [|eassumption]. eauto using known_later.
+    intro Hj. induction 1 as [|u v m Hu Hstep _ IH]; [now constructor|].
+    apply (opens_step _ _ _ v); auto.
+    destruct Hstep; constructor; eauto using blinds_later.
+    eapply Forall_impl; [|eassumption]. eauto using known_later.
   Qed.
+
+  Lemma opens_further i j u v m :
+    opens i j u v -> yields j v m -> ~ known_before i m -> opens i j u m.
+  Proof. induction 1; eauto using opens. Qed.
 
   (** A chain starts at an output of step [i], or at the result of an equation that
       does more than take a message apart. *)
@@ -121,15 +135,23 @@ Section Origin.
   Definition dug_out (j : nat) (m : message) : Prop :=
     exists i u, starts i j u /\ opens i j u m.
 
-  Lemma dug_further j j' v m :
-    dug_out j v -> j <= j' -> yields j' v m -> ~ known_before j' m -> dug_out j' m.
+  Lemma dug_later j j' m : j <= j' -> dug_out j m -> dug_out j' m.
   Proof.
-    intros (i & u & Hstart & Hopens) Hj Hyields Hm. exists i, u. split.
-    - destruct Hstart; [eapply starts_output | eapply starts_result];
-        eauto using Nat.lt_le_trans, Forall_impl, known_later.
-    - eapply opens_further; eauto. contradict Hm. revert Hm. apply known_later.
-      destruct Hstart; [eauto using Nat.lt_le_incl, Nat.lt_le_trans | subst; apply Nat.le_0_l].
+    intros Hj (i & u & Hstart & Hopens). exists i, u. split; [|eauto using opens_later].
+    destruct Hstart; [eapply starts_output | eapply starts_result];
+      eauto using Nat.lt_le_trans, Forall_impl, known_later.
   Qed.
+
+  Lemma dug_further j v m : dug_out j v -> yields j v m -> ~ known_before j m -> dug_out j m.
+  Proof.
+    intros (i & u & Hstart & Hopens) Hyields Hm. exists i, u. split; [exact Hstart|].
+    eapply opens_further; eauto. contradict Hm. revert Hm. apply known_later.
+    destruct Hstart; [now apply Nat.lt_le_incl | subst; apply Nat.le_0_l].
+  Qed.
+
+  (** What the attacker starts from when it raises. *)
+  Definition seed (j : nat) (u : message) : Prop :=
+    (has_sort Plain u = true /\ known_before j u) \/ (has_sort Power u = true /\ dug_out j u).
 
   Inductive origin (j : nat) : message -> Prop :=
   | origin_public n : origin j (Name Public n)
@@ -138,23 +160,34 @@ Section Origin.
   | origin_built f args :
       In (f, length args) (public_functions P) -> Forall (known_before j) args ->
       origin j (App f args)
-  | origin_dug m : dug_out j m -> origin j m.
+  | origin_dug m : dug_out j m -> origin j m
+  | origin_raised u m :
+      diffie_hellman P = true -> has_sort Power m = true -> seed j u -> blinds j u m -> origin j m.
+
+  Lemma power_origin j m :
+    origin j m -> has_sort Power m = true -> exists u, seed j u /\ blinds j u m.
+  Proof.
+    intros [| | |f args Hf%public_buildable _|m' Hdug|] Hm; try easy; eauto.
+    - apply Pos.eqb_eq in Hm. congruence.
+    - exists m'. split; [now right | apply related_refl].
+  Qed.
 
   Section OneStep.
     Variable j : nat.
     Hypothesis Hearlier : forall k m, k < j -> nth_error tr k = Some (Deduce m) -> origin k m.
 
     Lemma known_application f args :
-      known_before j (App f args) ->
+      has_sort Plain (App f args : message) = true -> known_before j (App f args) ->
       (buildable P f = true /\ Forall (known_before j) args) \/
-      (is_pair (App f args) = false /\ exists k, k <= j /\ dug_out k (App f args)).
+      (is_pair (App f args) = false /\ dug_out j (App f args)).
     Proof.
-      intro Hknown. destruct (is_pair (App f args)) eqn:Hpair.
+      rewrite plain_or_power. intros Hplain%negb_true_iff Hknown.
+      destruct (is_pair (App f args)) eqn:Hpair.
       - destruct f, args as [|a [|b []]]; try easy. left.
         destruct (halves_known _ _ _ Hknown). auto.
       - destruct Hknown as (k & Hk & Hm). apply (Hearlier _ _ Hk) in Hm. apply Nat.lt_le_incl in Hk.
-        inversion Hm; subst; [easy | left | right];
-          eauto using Forall_impl, known_later, public_buildable.
+        inversion Hm; subst; [easy | left | right | congruence];
+          eauto using Forall_impl, known_later, dug_later, public_buildable.
     Qed.
 
     (** Walk down the left side of [e] towards its right side.  The attacker built the
@@ -181,11 +214,12 @@ Section Origin.
       assert (Hkeys : Forall known (given ++ args)) by now apply Forall_app.
       destruct a as [| | |g parts]; cbn [contains] in Hcontains; rewrite Hsame in Hcontains;
         try easy.
-      destruct (known_application _ _ Ha) as [[Hg Hparts] | (Hpair & k & Hk & Hdug)].
+      apply and_true in Hcontains as [Hplain Hcontains].
+      destruct (known_application g _ Hplain Ha) as [[Hg Hparts] | [Hpair Hdug]].
       - rewrite Forall_map in Hparts. now apply (IH _ (or_introl eq_refl) g parts (given ++ args)).
       - replace (is_pair (App g parts)) with false in Hhere
           by now destruct g, parts as [|? [|? []]].
-        apply (dug_further _ _ _ _ Hdug Hk); [|exact Hnew].
+        apply (dug_further _ _ _ Hdug); [|exact Hnew].
         apply (yields_open j e {| sealed := App g parts; keys := given ++ args |}); auto.
         apply Hhere. now left.
     Qed.
@@ -197,15 +231,38 @@ Section Origin.
       intros Hpair Hhalf Hnew.
       assert (Hhalves : ~ (known_before j a /\ known_before j b)) by (intuition congruence).
       specialize (Hpair (fun H => Hhalves (halves_known _ _ _ H))).
-      inversion Hpair as [| | |f args _ Hargs|u Hdug]; subst.
+      inversion Hpair as [| | |f args _ Hargs|u Hdug|]; subst; try easy.
       - tauto.
       - rewrite !Forall_cons_iff in Hargs. tauto.
-      - apply origin_dug, (dug_further _ _ _ _ Hdug); auto. destruct Hhalf; subst; constructor.
+      - apply origin_dug, (dug_further _ _ _ Hdug); auto. destruct Hhalf; subst; constructor.
+    Qed.
+
+    Lemma known_seed m : known_before j m -> exists u, seed j u /\ blinds j u m.
+    Proof.
+      intro Hknown. destruct (has_sort Power m) eqn:Hm.
+      - destruct Hknown as (k & Hk & Hstep).
+        destruct (power_origin k m (Hearlier _ _ Hk Hstep) Hm) as (u & Hu & Hblinds).
+        apply Nat.lt_le_incl in Hk. exists u. unfold seed in *.
+        intuition eauto using known_later, dug_later, blinds_later.
+      - exists m. split; [left; now rewrite plain_or_power, Hm | apply related_refl].
+    Qed.
+
+    Lemma raised_origin v m : diffie_hellman P = true ->
+      known_before j v -> blinds j v m -> ~ known_before j m -> origin j m.
+    Proof.
+      intros Hdh (u & Hu & Huv)%known_seed Hvm Hnew.
+      pose proof (related_trans _ _ _ _ _ _ _ _ Huv Hvm) as Hum.
+      destruct (has_sort Power m) eqn:Hm; [now apply (origin_raised _ u)|].
+      assert (Hplain : has_sort Plain m = true) by now rewrite plain_or_power, Hm.
+      destruct Hu as [[Hu Hknown] | [Hu Hdug]].
+      - apply related_closed in Hum as [-> _]; tauto.
+      - eauto using origin_dug, dug_further, yields_base.
     Qed.
 
     Lemma obtained_origin m : obtains P (firstn j tr) m -> ~ known_before j m -> origin j m.
     Proof.
-      induction 1 as [n | n | m Hout | a b Ha Hb | a b _ IH | a b _ IH | f args m Hf Hargs Hcall];
+      induction 1 as [n | n | m Hout | a b Ha Hb | a b _ IH | a b _ IH | f args m Hf Hargs Hcall
+                     | u x m Hdh Hu%knows_prefix Hx%knows_prefix Hraises];
         intro Hnew.
       - constructor.
       - constructor.
@@ -224,6 +281,10 @@ Section Origin.
             eauto using incl_refl, public_buildable.
         + exists 0, (fill values (rhs e)). split; [eapply starts_result; eauto | constructor].
           now intros (k & Hk & _).
+      - apply (raised_origin u); auto.
+        destruct Hraises as [[H _]%(raises_related (known_before j)) |
+                             [H _]%(raises_related (known_before j))];
+          apply (related_excuse _ _ _ _ Hx) in H; [exact H | now apply related_sym].
     Qed.
   End OneStep.
 

@@ -8,7 +8,12 @@ From Tacit Require Export Checker.Tableau.
 Definition usage := (nat * list message)%type.
 
 (** How the attacker came by a message. *)
-Inductive recipe := Chosen | Heard | Built | Computed (u : usage).
+Inductive recipe :=
+| Chosen
+| Heard
+| Built
+| Computed (u : usage)
+| Raised (m x m' : message).  (* m' is m raised to x, or to its inverse *)
 
 Inductive line := Run (n : nat) (values : list message) | Derive (m : message) (how : recipe).
 
@@ -64,6 +69,25 @@ Proof.
   rewrite (remove_one_sound _ _ _ Hm). now constructor.
 Qed.
 
+Definition is_normal (m : message) : bool :=
+  reduced (base m) (ups_of m) (downs_of m)
+  &&& same_message m (power (base m) (ups_of m) (downs_of m)).
+
+Definition is_raised (m x m' : message) : bool :=
+  has_sort Fresh x &&& is_normal m &&& is_normal m' &&& same_message (base m') (base m) &&&
+  match remove_all (x :: ups_of m ++ downs_of m') (ups_of m' ++ downs_of m) with
+  | Some [] => true
+  | _ => false
+  end.
+
+Lemma is_raised_sound m x m' : is_raised m x m' = true -> raises m x m'.
+Proof.
+  unfold is_raised, is_normal. rewrite !and_true, !same_message_true.
+  intros [[[[Hx [Hm Em]] [Hm' Em']] Hbase] Hsame]. rewrite Hbase in Hm', Em'. rewrite Em, Em'.
+  constructor; auto. destruct (remove_all _ _) as [[]|] eqn:Hrest; try easy.
+  now rewrite (remove_all_sound _ _ _ Hrest), app_nil_r.
+Qed.
+
 Section Replay.
   Variable P : protocol.
 
@@ -92,20 +116,26 @@ Section Replay.
     | _ => false
     end.
 
-  Definition can_deduce (tr : trace) (m : message) (how : recipe) : bool :=
-    let known := deduced tr in
-    negb (member m known) &&&
-    match m, how with
-    | Pair a b, _ => member a known &&& member b known
-    | _, Chosen => has_sort (Only Public) m ||| has_sort (Only Guess) m
-    | _, Heard => member m (flat_map parts (flat_map (filled outputs) tr))
-    | _, Built => can_call known m &&& stuck m
-    | _, Computed u =>
+  Definition can_obtain (tr : trace) (known : list message) (m : message) (how : recipe) : bool :=
+    match how with
+    | Chosen => has_sort (Only Public) m ||| has_sort (Only Guess) m
+    | Heard => member m (flat_map parts (flat_map (filled outputs) tr))
+    | Built => can_call known m &&& stuck m
+    | Computed u =>
         match sides u with
         | Some (l, r) => can_call known l &&& member m (parts r)
         | None => false
         end
+    | Raised u x r =>
+        diffie_hellman P &&& member u known &&& member x known &&& member m (parts r)
+        &&& (is_raised u x r ||| is_raised r x u)
     end.
+
+  Definition can_deduce (tr : trace) (m : message) (how : recipe) : bool :=
+    let known := deduced tr in
+    negb (member m known) &&&
+    if is_pair m then every (fun half => member half known) (arguments m)
+    else can_obtain tr known m how.
 
   Definition can_fire (usages : list usage) (tr : trace) state n (r : rule) values : bool :=
     every2 has_sort (sorts r) values
@@ -113,6 +143,8 @@ Section Replay.
     &&& every (fun t => member (fill values t) (deduced tr)) (needs r)
     &&& every (fun b => evaluates usages (fill values (call b)) (fill values (result b)))
               (bindings r)
+    &&& every (fun p => is_raised (fill values (radix p)) (fill values (exponent p))
+                                  (fill values (raised p))) (raisings r)
     &&& every (fun m => member m state) (map (fill values) (reads r)).
 
   Fixpoint replay_from (usages : list usage) (tr : trace) (state : list message)
@@ -174,6 +206,19 @@ Section Replay.
     apply Forall_forall. intros a Ha. now apply in_deduced, member_true, Hargs.
   Qed.
 
+  Lemma can_obtain_sound tr m how : can_obtain tr (deduced tr) m how = true -> obtains P tr m.
+  Proof.
+    destruct how as [| | |u|u x r]; cbn [can_obtain].
+    - destruct m as [|[]| |]; try easy; constructor.
+    - intros (u & Hu & Hm)%member_true%in_flat_map. eauto using obtains_parts, obtains.
+    - intros []%and_true. eauto using can_call_sound, stuck_sound.
+    - destruct (sides u) as [[l r]|] eqn:Hsides; [|easy]. intros [Hl Hm%member_true]%and_true.
+      eauto using obtains_parts, can_call_sound, sides_sound.
+    - rewrite !and_true, or_true, !member_true, !in_deduced. intros [[[[Hdh Hu] Hx] Hm] Hr].
+      apply (obtains_parts _ _ r), Hm. apply (obtains_power _ _ u x);
+        intuition auto using is_raised_sound.
+  Qed.
+
   Lemma can_deduce_sound tr m how : can_deduce tr m how = true -> deduces P tr m.
   Proof.
     intros [Hnew%negb_true_iff Hhow]%and_true.
@@ -182,23 +227,9 @@ Section Replay.
     assert (Hunknown : ~ knows tr m) by (rewrite <- Hknows; congruence).
     destruct (is_pair m) eqn:Hpair.
     - destruct m as [| | |[| |] [|a [|b []]]]; try easy.
-      apply and_true in Hhow as [Ha%Hknows Hb%Hknows].
+      apply and_true in Hhow as [Ha%Hknows [Hb%Hknows _]%and_true].
       split; [now constructor|]. split; [exact Hunknown | now intros a' b' [= <- <-]].
-    - split; [|split; [exact Hunknown | now intros a b ->]].
-      destruct how as [| | |u].
-      + destruct m as [|[]| |[| |] [|a [|b []]]]; try easy; constructor.
-      + assert (Hheard : member m (flat_map parts (flat_map (filled outputs) tr)) = true)
-          by now destruct m as [| | |[| |] [|a [|b []]]].
-        apply member_true, in_flat_map in Hheard as (u & Hu & Hm).
-        eauto using obtains_parts, obtains.
-      + assert (Hbuilt : can_call (deduced tr) m &&& stuck m = true)
-          by now destruct m as [| | |[| |] [|a [|b []]]].
-        apply and_true in Hbuilt as []. eauto using can_call_sound, stuck_sound.
-      + destruct (sides u) as [[l r]|] eqn:Hsides; [|now destruct m as [| | |[| |] [|a [|b []]]]].
-        assert (Hcall : can_call (deduced tr) l &&& member m (parts r) = true)
-          by now destruct m as [| | |[| |] [|a [|b []]]].
-        apply and_true in Hcall as [Hl Hm%member_true].
-        eauto using obtains_parts, can_call_sound, sides_sound.
+    - split; [eapply can_obtain_sound, Hhow|]. split; [exact Hunknown | now intros a b ->].
   Qed.
 
   Theorem replay_sound s tr : replay s = Some tr -> execution P tr.
@@ -211,11 +242,12 @@ Section Replay.
       destruct (remove_all _ _) as [rest|] eqn:Hrest; [|easy]. cbn [and_then].
       destruct (can_fire _ _ _ _ _ _) eqn:Hfire; [|easy]. apply IH.
       unfold can_fire in Hfire. rewrite !and_true, !every_true, every2_true in Hfire.
-      destruct Hfire as [[[[Hsorts Hdraws] Hneeds] Hcalls] Hreads].
+      destruct Hfire as [[[[[Hsorts Hdraws] Hneeds] Hcalls] Hraised] Hreads].
       apply (reaches_fire _ _ state); auto using remove_all_sound.
       + split; auto using distinct_sound; apply Forall_forall.
         * intros t Ht. now apply in_deduced, member_true, Hneeds.
         * intros b Hb. eapply evaluates_sound, Hcalls, Hb.
+        * intros p Hp. now apply is_raised_sound, Hraised.
       + intros m Hm. now apply member_true, Hreads.
     - destruct (can_deduce past m how) eqn:Hm; [|easy].
       eauto using reaches_deduce, can_deduce_sound.
@@ -264,8 +296,8 @@ Qed.
 
 Theorem trace_laws_valid w : valid w (trace_laws (trace_in w)).
 Proof.
-  split; [|easy]. intros rho p args Hp. destruct p as [| | |c e| | | | | | | | |]; try exact I.
-  inversion Hp as [| | |c' e' i s m Hs Hm Hc Hargs| | | | | | | | |].
+  split; [|easy]. intros rho p args Hp. destruct p as [| | |c e| | | | | | | | | | | |]; try exact I.
+  inversion Hp as [| | |c' e' i s m Hs Hm Hc Hargs| | | | | | | | | | | |].
   assert (Hin : In (i, m) (log_of c (trace_in w))) by (apply in_log_of; eauto).
   destruct c; cbn [unfold_atom trace_laws fst snd valued map]; rewrite <- Hargs.
   all: apply (holds_some _ _ _ _ _ Hin); exists []; unfold fill; rewrite subst_ground.

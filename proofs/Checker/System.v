@@ -257,7 +257,7 @@ Section Soundness.
     Lemma shown_true_sound p args :
       shown_true sys p args = true -> means w p (map (subst rho) args).
     Proof.
-      destruct p as [|s| |c e| | | | | | | | |], args as [|t [|u []]]; try easy; simpl.
+      destruct p as [|s| |c e| | | | | | | | | | | |], args as [|t [|u []]]; try easy; simpl.
       - rewrite same_iff. apply identical_sound, Hst.
       - rewrite sort_iff. apply surely_sorted_sound, Hst.
       - rewrite earlier_iff. apply precedes_sound.

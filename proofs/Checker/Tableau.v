@@ -2,10 +2,7 @@
     follows each of its cases, and [refutation_sound] shows that if every case ends in
     a contradiction, then the goal that the search began with was false. *)
 
-From Tacit Require Export Checker.System.
-
-(** A goal together with the values of its free variables. *)
-Definition closure (V : Type) := (scope V * goal)%type.
+From Tacit Require Export Checker.Powers.
 
 (** Valid steps, by what they start from: one atom, or two. *)
 Record laws := {
@@ -25,7 +22,8 @@ Inductive reason :=
 | Combine (claim claim' : positive)
 | Instance (claim : positive) (values : list unknown)
 | Recall (claim : positive)
-| Edge (position : nat).
+| Edge (position : nat)
+| Along (route : path).
 
 Inductive move (M W : Type) :=
 | Learn (r : reason)  (* add what [r] gives; a disjunction waits *)
@@ -42,19 +40,6 @@ Arguments Stop {M W}.
 Arguments Closed {W}.
 Arguments Abandoned {W}.
 Arguments Found {W}.
-
-Notation "# x" := (Var (0, x)) (at level 1, format "# x").
-
-(** The [count] variables of the block [depth] quantifiers out. *)
-Definition block (depth count : nat) : list open_term :=
-  map (fun x => Var (depth, x)) (seq 0 count).
-
-Lemma close_block {V} (env : scope V) depth values :
-  nth depth env [] = values -> map (close env) (block depth (length values)) = values.
-Proof.
-  intro Hdepth. unfold block. rewrite map_map. simpl. rewrite Hdepth. clear.
-  induction values as [|v values IH]; [reflexivity|]. simpl. now rewrite <- seq_shift, map_map, IH.
-Qed.
 
 Definition not_earlier : goal :=
   one_of [Yes Earlier [#1; #0]; Yes Same [#0; #1]; No (HasSort Time) [#0]; No (HasSort Time) [#1]].
@@ -88,6 +73,7 @@ Definition justify (L : laws) (sys : system) (r : reason) : option (closure posi
   | Edge position =>
       option_map (fun '(a, b) => ([[a; b]], Either (Yes Earlier [#0; #1]) Never))
                  (nth_error (order sys) position)
+  | Along route => along sys route
   end.
 
 Fixpoint below (x : positive) (t : unknown) : bool :=
@@ -157,7 +143,8 @@ Section Explore.
   Lemma justify_sound rho sys r env g :
     describes w rho sys -> justify L sys r = Some (env, g) -> holds w (valued rho env) g.
   Proof.
-    intros [Hst Horder _ Hclaims]. destruct r as [id|id id'|id values|id|position]; simpl;
+    intro Hsys. pose proof Hsys as [Hst Horder _ Hclaims].
+    destruct r as [id|id id'|id values|id|position|route]; simpl;
       try (destruct (get id _) as [[p args|p args|env' g']|] eqn:Hid; try easy;
            apply Hclaims in Hid; simpl in Hid).
     - intros [= Heq]. rewrite <- (map_ext _ _ (fun t => walk_sound rho _ t Hst)), <- map_map in Hid.
@@ -172,6 +159,7 @@ Section Explore.
     - now intros [= <- <-].
     - destruct (nth_error _ _) as [[a b]|] eqn:Hedge; [|easy]. intros [= <- <-].
       left. eapply earlier_iff, Horder, nth_error_In, Hedge.
+    - now apply along_sound.
   Qed.
 
   Lemma below_agree x rho rho' t :

@@ -1,6 +1,6 @@
 (** Induction, substitution, size and equality for terms, and a few facts about lists. *)
 
-From Coq Require Export Bool PeanoNat.
+From Coq Require Export PeanoNat.
 From Tacit Require Export Semantics.Formula.
 
 (** The virtual machine evaluates both arguments of [andb] and [orb], so every

@@ -35,7 +35,8 @@ Definition sort_of (st : store) (x : positive) : sort :=
 (** Sorts form a tree: two of them are nested or disjoint. *)
 Definition within (s s' : sort) : bool :=
   match s, s' with
-  | _, Any | Time, Time | (Fresh | Only (Nonce | Guess)), Fresh => true
+  | _, Any | Power, Power | (Plain | Fresh | Only _ | Time), Plain
+  | Time, Time | (Fresh | Only (Nonce | Guess)), Fresh => true
   | Only k, Only k' => same_kind k k'
   | _, _ => false
   end.
@@ -108,11 +109,14 @@ Fixpoint resembles (st : store) (p : pattern) (t : unknown) : bool :=
 
 Lemma within_sound {V} s s' (m : term V) :
   within s s' = true -> has_sort s m = true -> has_sort s' m = true.
-Proof. now destruct s as [| |[]|], s' as [| |[]|], m as [|[]| |]. Qed.
+Proof. now destruct s as [| | | |[]|], s' as [| | | |[]|], m as [|[]| |]. Qed.
 
 Lemma sorts_nest {V} s s' (m : term V) :
   has_sort s m = true -> has_sort s' m = true -> within s s' = false -> within s' s = true.
-Proof. now destruct s as [| |[]|], s' as [| |[]|], m as [|[]| |]. Qed.
+Proof.
+  destruct s as [| | | |[]|], s' as [| | | |[]|], m as [|[]| |f args]; try easy;
+    cbn [has_sort]; now destruct (Pos.eqb f 4).
+Qed.
 
 Section Soundness.
   Variable rho : valuation.

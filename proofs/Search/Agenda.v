@@ -22,6 +22,7 @@ Record agenda := {
   open : list item;     (* atoms that still want an explanation, newest first *)
   settled : list item;  (* atoms that may merge: steps, fresh names, edges and deductions *)
   past : list item;     (* the other atoms that are explained *)
+  links : list item;    (* the atoms about powers that the others do not imply *)
   denials : list item;
   choices : list pending;
   universals : list pending;
@@ -29,17 +30,19 @@ Record agenda := {
   probes : probing
 }.
 
-Definition blank : agenda := Build_agenda [] [] [] [] [] [] [] 0 (Build_probing None []).
+Definition blank : agenda := Build_agenda [] [] [] [] [] [] [] [] 0 (Build_probing None []).
 
-Definition with_queue q '(Build_agenda _ o s e d c u g p) := Build_agenda q o s e d c u g p.
-Definition on_open f '(Build_agenda q o s e d c u g p) := Build_agenda q (f o) s e d c u g p.
-Definition on_settled f '(Build_agenda q o s e d c u g p) := Build_agenda q o (f s) e d c u g p.
-Definition on_past f '(Build_agenda q o s e d c u g p) := Build_agenda q o s (f e) d c u g p.
-Definition on_denials f '(Build_agenda q o s e d c u g p) := Build_agenda q o s e (f d) c u g p.
-Definition on_choices f '(Build_agenda q o s e d c u g p) := Build_agenda q o s e d (f c) u g p.
-Definition on_universals f '(Build_agenda q o s e d c u g p) := Build_agenda q o s e d c (f u) g p.
-Definition guessed '(Build_agenda q o s e d c u g p) := Build_agenda q o s e d c u (S g) p.
-Definition with_probes p '(Build_agenda q o s e d c u g _) := Build_agenda q o s e d c u g p.
+Definition with_queue q '(Build_agenda _ o s e l d c u g p) := Build_agenda q o s e l d c u g p.
+Definition on_open f '(Build_agenda q o s e l d c u g p) := Build_agenda q (f o) s e l d c u g p.
+Definition on_settled f '(Build_agenda q o s e l d c u g p) := Build_agenda q o (f s) e l d c u g p.
+Definition on_past f '(Build_agenda q o s e l d c u g p) := Build_agenda q o s (f e) l d c u g p.
+Definition on_links f '(Build_agenda q o s e l d c u g p) := Build_agenda q o s e (f l) d c u g p.
+Definition on_denials f '(Build_agenda q o s e l d c u g p) := Build_agenda q o s e l (f d) c u g p.
+Definition on_choices f '(Build_agenda q o s e l d c u g p) := Build_agenda q o s e l d (f c) u g p.
+Definition on_universals f '(Build_agenda q o s e l d c u g p) :=
+  Build_agenda q o s e l d c (f u) g p.
+Definition guessed '(Build_agenda q o s e l d c u g p) := Build_agenda q o s e l d c u (S g) p.
+Definition with_probes p '(Build_agenda q o s e l d c u g _) := Build_agenda q o s e l d c u g p.
 
 Definition without (gone : item) : list item -> list item :=
   fix without l :=
@@ -53,7 +56,7 @@ Definition discard (it : item) : agenda -> agenda := on_open (without it).
 Definition keep (it : item) : agenda -> agenda :=
   match head it with
   | Fires _ | Draws | Feeds | Logged Deductions _ => on_settled (cons it)
-  | Needs | Opens => fun a => a
+  | Needs | Opens | Dug => fun a => a
   | _ => on_past (cons it)
   end.
 
@@ -71,6 +74,7 @@ Definition void (st : store) (env : scope positive) (g : goal) : bool :=
 Definition file (st : store) '((n, c) : positive * claim) : agenda -> agenda :=
   match c with
   | Atom ((Logged _ true | Draws | Feeds | Rewritten _) as p) ts => keep (Build_item n p ts)
+  | Atom ((Raises | Blinds) as p) ts => on_links (cons (Build_item n p ts))
   | Atom p ts => on_open (cons (Build_item n p ts))
   | Denial p ts => on_denials (cons (Build_item n p ts))
   | Later env (Every _ g as u) =>
@@ -84,6 +88,8 @@ Definition file_news (sys : system) (a : agenda) : agenda :=
 Definition first {A B} (f : A -> option B) : list A -> option B :=
   fix first l :=
     match l with [] => None | a :: l => match f a with None => first l | found => found end end.
+
+Definition as_list {A} (o : option A) : list A := match o with Some a => [a] | None => [] end.
 
 (** The first of two options; the second is computed only when it is wanted. *)
 Notation "a 'orelse' b" := (match a with None => b | found => found end)

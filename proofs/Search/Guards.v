@@ -49,8 +49,6 @@ Section Guards.
     | _ => if same_atom p (walk st t) then Some s else None
     end.
 
-  Definition as_list {A} (o : option A) : list A := match o with Some a => [a] | None => [] end.
-
   Definition by_action (found : list assignment) (guard : goal) : list assignment :=
     match guard, found with
     | No (Logged c _) [time; App f _ as m], _ :: _ =>

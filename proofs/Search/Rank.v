@@ -1,6 +1,6 @@
 (** Which open goal to take next. *)
 
-From Tacit Require Export Search.Guards.
+From Tacit Require Export Search.Guards Search.Paths.
 
 (** What the ranking needs to know about the problem as a whole. *)
 Record guide := {
@@ -33,7 +33,7 @@ Inductive target :=
 | Compare (it : item).     (* two time points, of which one is not before the other *)
 
 Definition is_free (st : store) (t : unknown) : bool :=
-  match walk st t with Var x => within Any (sort_of st x) | _ => false end.
+  match walk st t with Var x => within Plain (sort_of st x) | _ => false end.
 
 (** A need that the attacker can always meet. *)
 Definition evident (G : guide) (st : store) (it : item) : bool :=
@@ -68,7 +68,7 @@ Definition unblocks (st : store) (chains : list item) (it : item) : bool :=
 (** A goal with one case, which adds no protocol step. *)
 Definition routine (st : store) (it : item) : bool :=
   match head it with
-  | Needs | Fires 0 => true
+  | Needs | Dug | Fires 0 => true
   | Consumes => match arg 1 it with App 2%positive _ => true | _ => false end
   | Logged Deductions _ => is_pair (walk st (arg 1 it))
   | _ => false
@@ -86,8 +86,20 @@ Fixpoint dormant (sys : system) (env : scope positive) (g : goal) : bool :=
   end.
 
 Section Rank.
-  Variables (G : guide) (sys : system) (a : agenda).
+  Variables (G : guide) (sys : system) (a : agenda) (trails : list trail).
   Let st := bound sys.
+
+  Definition leads (t : unknown) (wanted : edge -> bool) : bool :=
+    some (fun '(_, e) => identical st (from e) t &&& wanted e) trails.
+
+  (** A given power of a given base, such as g^xy. *)
+  Definition anchored (t : unknown) : bool := leads t (fun e => exact e &&& plain sys (to e)).
+
+  (** The attacker cannot choose [t] freely: it depends on a base, or on another choice. *)
+  Definition tied (t : unknown) : bool :=
+    leads t (fun e => plain sys (to e) |||
+                      some (fun it => is_deduction it &&& identical st (arg 1 it) (to e))
+                           (open a ++ settled a)).
 
   Fixpoint halves (fuel : nat) (t : unknown) (found : list unknown) : list unknown :=
     match fuel, walk st t with
@@ -112,7 +124,8 @@ Section Rank.
     | S fuel, Pair a b => easy fuel given a &&& easy fuel given b
     | S fuel, App f ts as t =>
         (buildable (subject G) f &&& every (easy fuel given) ts) ||| some (identical st t) given
-    | _, Var x as t => negb (within (sort_of st x) (Only Nonce)) ||| some (identical st t) given
+    | _, Var x as t =>
+        negb (within (sort_of st x) (Only Nonce) ||| anchored t) ||| some (identical st t) given
     | _, _ => true
     end.
 
@@ -143,7 +156,8 @@ Section Rank.
   Definition wanting (it : item) : bool :=
     let m := arg 1 it in
     is_deduction it &&&
-    negb (is_free st m ||| surely_sorted st (Only Public) m ||| surely_sorted st (Only Guess) m).
+    if is_free st m then negb (plain sys m) &&& tied m
+    else negb (surely_sorted st (Only Public) m ||| surely_sorted st (Only Guess) m).
 
   Definition is_call (it : item) : bool := match head it with Computes => true | _ => false end.
 

@@ -1,26 +1,11 @@
 (** From a system with nothing left to explain to a script that [replay] can check. *)
 
-From Tacit Require Export Checker.Replay Search.Order.
-
-(** Gives each unknown that is still free a name of its own.  Public ones start above the
-    numbers that a theory's constants get. *)
-Fixpoint concrete (fuel : nat) (st : store) (t : unknown) : message :=
-  match walk st t, fuel with
-  | Var x, _ =>
-      match sort_of st x with
-      | Only Nonce => Name Nonce x
-      | Only Guess | Fresh => Name Guess x
-      | _ => Name Public (x + 1000000)
-      end
-  | Name k n, _ => Name k n
-  | App f ts, S fuel => App f (map (concrete fuel st) ts)
-  | _, _ => Moment 0
-  end.
+From Tacit Require Export Checker.Replay Search.Order Search.Values.
 
 Record draft := { written : list line; known : list message; heard : list message }.
 
 Section Script.
-  Variables (P : protocol) (usages : list usage).
+  Variables (P : protocol) (usages : list usage) (blindings : list (message * message)).
 
   Definition derive (m : message) (how : recipe) (d : draft) : draft :=
     if member m (known d) then d
@@ -42,6 +27,16 @@ Section Script.
               else None
           | _ => None
           end in
+        let raise_by sofar '(up, x) :=
+          and_then sofar (fun '(u, d) =>
+            let r := raise up u x in
+            option_map (fun d => (r, derive (if is_pair r then m else r) (Raised u x r) d))
+                       (learn fuel (m :: path) x d)) in
+        let blind '(u, v) :=
+          if member m (parts v) then
+            and_then (learn fuel (m :: path) u d) (fun d =>
+              option_map snd (fold_left raise_by (difference u v) (Some (u, d))))
+          else None in
         if member m (known d) then Some d
         else if member m path then None
         else if is_pair m then call_with Built m
@@ -49,7 +44,8 @@ Section Script.
         else if member m (heard d) then Some (derive m Heard d)
         else call_with Built m orelse
              first (fun u => and_then (sides P u) (fun '(l, r) =>
-               if member m (parts r) then call_with (Computed u) l else None)) usages
+               if member m (parts r) then call_with (Computed u) l else None)) usages orelse
+             first blind blindings
     end.
 
   Definition run (n : nat) (values : list message) (d : draft) : option draft :=
@@ -61,7 +57,9 @@ End Script.
 
 Definition script_of (P : protocol) (sys : system) (a : agenda) : option script :=
   let st := bound sys in
-  let value := concrete max_depth st in
+  let value := concrete max_depth (with_powers sys a) in
+  let blindings := map (fun it => (value (arg 1 it), value (arg 2 it)))
+                       (filter is_blinding (links a ++ past a)) in
   let usages := flat_map (fun it => match head it with
                                     | Rewritten k => [(k, map value (args it))]
                                     | _ => []
@@ -69,8 +67,8 @@ Definition script_of (P : protocol) (sys : system) (a : agenda) : option script 
   let events := filter (fun it => is_step it ||| is_deduction it) (rev (open a ++ settled a)) in
   let perform d it :=
     and_then d match head it, value (arg 1 it) with
-               | Fires n, App _ values => run P usages n values
-               | _, m => learn P usages max_depth [] m
+               | Fires n, App _ values => run P usages blindings n values
+               | _, m => learn P usages blindings max_depth [] m
                end in
   let in_order roots :=
     match sort_times sys (map (arg 0) roots) with

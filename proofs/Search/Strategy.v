@@ -83,6 +83,17 @@ Section Strategy.
         | _ => None
         end) (open a).
 
+    (** Once a closed path has been followed, one of its atoms says nothing more. *)
+    Definition close_path (among : list trail) : decision :=
+      first (fun '(route, e) =>
+        if closed sys e then
+          option_map (fun it => (keep it (on_links (without it) a), Split (Along route)))
+                     (weakest sys a route)
+        else None) among.
+
+    Definition solve_power (among : list trail) : decision :=
+      option_map (fun route => (a, Learn (Along route))) (solvable sys among).
+
     Definition drop_choice (c : pending) : agenda :=
       on_choices (filter (fun c' => negb (Pos.eqb (label c) (label c')))) a.
 
@@ -169,18 +180,22 @@ Section Strategy.
     let a := on_open (filter (fun it => negb (evident G st it))) (file_news sys a) in
     or_else_stop (
       dequeue a orelse
+      close_path sys a (steps sys (filter is_blinding (links a))) orelse
       unfold_first a (openable st) orelse
       unfold_first a (routine st) orelse
       unfold_first a (unblocks st (filter is_chain (open a))) orelse
       merge_steps sys a orelse
       unfold_first a is_step orelse
+      let trails := all_trails sys (links a) in
+      close_path sys a trails orelse
+      solve_power sys a trails orelse
       merge_deductions sys a orelse
       find_echo sys a orelse
       let a := tidy sys a in
       propagate sys a orelse
       let probe := since (probes a) in
       if match probe with Some (_, bound) => bound | None => limit end <? effort a then None
-      else match best_target G sys a, probe with
+      else match best_target G sys a trails, probe with
            | Some t, _ => Some (pursue sys a t)
            | None, None => Some (a, Stop (finish sys a))
            | None, Some _ => None

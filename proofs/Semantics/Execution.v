@@ -1,8 +1,7 @@
 (** Multiset rewriting against a Dolev-Yao attacker, for any number of steps.
     Trusted: this file holds definitions only. *)
 
-From Coq Require Export Permutation.
-From Tacit Require Export Semantics.Term.
+From Tacit Require Export Semantics.Power.
 
 (** * Theories *)
 
@@ -13,6 +12,9 @@ Record equation := { width : nat; lhs : pattern; rhs : pattern }.
     stands for the normal form of [call] everywhere else in the rule. *)
 Record binding := { result : pattern; call : pattern }.
 
+(** So is each exponentiation: [raised] stands for [radix] ^ [exponent]. *)
+Record raising := { raised : pattern; radix : pattern; exponent : pattern }.
+
 Record rule := {
   sorts : list sort;          (* one for each variable *)
   draws : list pattern;       (* Fr premises *)
@@ -20,6 +22,7 @@ Record rule := {
   consumes : list pattern;    (* linear premises, In among them *)
   reads : list pattern;       (* persistent premises *)
   bindings : list binding;
+  raisings : list raising;
   actions : list pattern;
   conclusions : list pattern; (* linear and persistent, without Out *)
   outputs : list pattern      (* Out conclusions *)
@@ -28,6 +31,7 @@ Record rule := {
 Record protocol := {
   public_functions : list (symbol * nat);  (* with their arities *)
   equations : list equation;
+  diffie_hellman : bool;
   own_rules : list rule
 }.
 
@@ -35,7 +39,7 @@ Record protocol := {
     the protocol by one more rule, which every protocol has. *)
 Definition send : rule := {|
   sorts := [Any]; draws := []; needs := [Var 0]; consumes := []; reads := [];
-  bindings := []; outputs := [];
+  bindings := []; raisings := []; outputs := [];
   actions := [App 3%positive [Var 0]];
   conclusions := [App 2%positive [Var 0]] |}.
 
@@ -84,7 +88,10 @@ Inductive obtains (P : protocol) (tr : trace) : message -> Prop :=
 | obtains_right a b : obtains P tr (Pair a b) -> obtains P tr b
 | obtains_call f args m :
     In (f, length args) (public_functions P) -> Forall (knows tr) args ->
-    computes P (App f args) m -> obtains P tr m.
+    computes P (App f args) m -> obtains P tr m
+| obtains_power u x m :
+    diffie_hellman P = true -> knows tr u -> knows tr x ->
+    raises u x m \/ raises m x u -> obtains P tr m.
 
 (** The attacker deduces a message once, and a pair only after its halves.
     Neither limits what it can learn: they fix the order of the KU actions. *)
@@ -100,7 +107,10 @@ Record enabled (P : protocol) (tr : trace) (n : nat) (r : rule) (values : list m
   draws_new : NoDup (flat_map (filled draws) (tr ++ [Fire n r values]));
   needs_known : Forall (fun t => knows tr (fill values t)) (needs r);
   calls_computed :
-    Forall (fun b => computes P (fill values (call b)) (fill values (result b))) (bindings r)
+    Forall (fun b => computes P (fill values (call b)) (fill values (result b))) (bindings r);
+  powers_computed :
+    Forall (fun p => raises (fill values (radix p)) (fill values (exponent p))
+                            (fill values (raised p))) (raisings r)
 }.
 
 (** [reaches P tr state]: running [tr] leaves the multiset of facts [state]. *)

@@ -36,6 +36,9 @@ Definition subst {V W} (s : V -> term W) : term V -> term W :=
 (** Symbol 1 is the pair <a, b>. *)
 Notation Pair a b := (App 1%positive [a; b]) (only parsing).
 
+(** A list of values as one term. *)
+Notation Tuple values := (App 1%positive values) (only parsing).
+
 (** A message has no variables. *)
 Notation message := (term Empty_set).
 
@@ -48,13 +51,17 @@ Definition fill {V} (values : list (term V)) : pattern -> term V :=
 
 Inductive sort :=
 | Any
+| Power  (* symbol 4: see Power.v *)
+| Plain  (* all that is no power *)
 | Fresh
 | Only (k : kind)
 | Time.
 
 Definition has_sort {V} (s : sort) (t : term V) : bool :=
   match s, t with
-  | Any, _
+  | Power, App f _ => Pos.eqb f 4
+  | Plain, App f _ => negb (Pos.eqb f 4)
+  | (Any | Plain), _
   | Fresh, Name (Nonce | Guess) _
   | Only Public, Name Public _
   | Only Nonce, Name Nonce _

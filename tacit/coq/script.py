@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from functools import reduce
 from typing import Any
 
 from lark import Lark, Token, Transformer
 
 from tacit.coq.translate import Numbering, Translation
 from tacit.spthy import syntax as s
+from tacit.spthy.rewriting import INVERSE, raised
 
 _GRAMMAR = r"""
 start: "=" value ":" /.+/
@@ -25,6 +27,7 @@ class Recipe(Enum):
     HEARD = "Heard"
     BUILT = "Built"
     COMPUTED = "Computed"
+    RAISED = "Raised"
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Run:
 class Derive:
     message: s.Term
     recipe: Recipe
-    call: s.Term | None  # for a computed message, the call that gave it
+    call: s.Term | None  # for a computed or raised message, the call that gave it
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,10 @@ class _Reader:
 
     def term(self, value: list[Any]) -> s.Term:
         head, tag, rest = value
+        if head == "App" and self.symbols[int(tag)] == s.POWER:
+            base, (_, _, ups), (_, _, downs) = rest
+            exponents = [*map(self.term, ups), *(s.App(INVERSE, (self.term(x),)) for x in downs)]
+            return reduce(raised, exponents, self.term(base))
         if head == "App":
             return s.App(self.symbols[int(tag)], tuple(map(self.term, rest)))
         if tag == ["Public"]:
@@ -83,13 +90,20 @@ class _Reader:
         if value[0] == "Run":
             flat = self.translation.rules[int(value[1]) - 1]
             return Run(flat.rule, dict(zip(flat.variables, map(self.term, value[2]), strict=True)))
-        recipe, *usage = value[2]
-        call = None
-        for number, values in usage:
-            left = self.translation.theory.equations[int(number)].left
-            filled = zip(s.variables(left), map(self.term, values), strict=True)
-            call = s.substitute(left, dict(filled))
-        return Derive(self.term(value[1]), Recipe(recipe), call)
+        return Derive(self.term(value[1]), Recipe(value[2][0]), self.call(value[2]))
+
+    def call(self, recipe: list[Any]) -> s.Term | None:
+        match recipe:
+            case ["Computed", [number, values]]:
+                left = self.translation.theory.equations[int(number)].left
+                filled = zip(s.variables(left), map(self.term, values), strict=True)
+                return s.substitute(left, dict(filled))
+            case ["Raised", *terms]:
+                base, name, result = map(self.term, terms)
+                exponent = name if raised(base, name) == result else s.App(INVERSE, (name,))
+                return s.App(s.POWER, (base, exponent))
+            case _:
+                return None
 
 
 def parse_script(printed: str, translation: Translation, numbers: Numbering) -> list[Line]:

@@ -18,7 +18,7 @@ def coq_list(items: Iterable[str]) -> str:
 
 @dataclass(frozen=True)
 class FlatRule:
-    """A rule in which a variable names each call that an equation can rewrite."""
+    """A rule in which a variable names each call that may not be a normal form."""
 
     rule: s.Rule
     premises: tuple[s.App, ...]
@@ -38,7 +38,7 @@ def _flatten(rule: s.Rule, reducible: set[s.Symbol]) -> FlatRule:
         if not isinstance(term, s.App):
             return term
         call = within(term)
-        if call.symbol not in reducible:
+        if call.symbol not in reducible or s.is_share(call):
             return call
         return calls.setdefault(call, s.Var(call.symbol.name, binder=len(calls) + 1))
 
@@ -50,10 +50,10 @@ def _flatten(rule: s.Rule, reducible: set[s.Symbol]) -> FlatRule:
 
 
 class Numbering:
-    """Symbols 1 to 3 are fixed by the semantics."""
+    """Symbols 1 to 4 are fixed by the semantics."""
 
     def __init__(self) -> None:
-        self.symbols = {s.PAIR: 1, s.IN: 2, s.K: 3}
+        self.symbols = {s.PAIR: 1, s.IN: 2, s.K: 3, s.POWER: 4}
         self.constants: dict[s.Constant, int] = {}
 
     def symbol(self, symbol: s.Symbol) -> int:
@@ -82,7 +82,11 @@ class _Terms:
             case s.Constant():
                 return f"@Name {self.kind} Public {self.numbers.constant(term)}"
             case s.App(symbol, args) if term not in self.printed:
-                value = f"@App {self.kind} {self.numbers.symbol(symbol)}%positive {self.all(args)}"
+                value = (
+                    f"power ({self(args[0])}) {self.all(args[1:])} []"
+                    if symbol == s.POWER
+                    else f"@App {self.kind} {self.numbers.symbol(symbol)}%positive {self.all(args)}"
+                )
                 self.printed[term] = f"t{len(self.lets)}"
                 self.lets.append(f"let {self.printed[term]} := {value} in\n  ")
         return self.printed[term]
@@ -112,6 +116,7 @@ class Translation:
             "Definition T : theory := {|\n"
             f"  protocol_of := {{|\n  public_functions := {functions};\n"
             f"  equations := {equations};\n"
+            f"  diffie_hellman := {str(theory.diffie_hellman).lower()};\n"
             f"  own_rules := {coq_list(f'rule_{n + 1}' for n in range(len(self.rules)))} |}};\n"
             f"  restrictions := {restrictions} |}}.\n"
         )
@@ -145,6 +150,12 @@ class Translation:
             "bindings": coq_list(
                 f"{{| result := {term(var)}; call := {term(call)} |}}"
                 for call, var in flat.calls.items()
+                if call.symbol != s.POWER
+            ),
+            "raisings": coq_list(
+                f"Build_raising ({term(var)}) ({term(call.args[0])}) ({term(call.args[1])})"
+                for call, var in flat.calls.items()
+                if call.symbol == s.POWER
             ),
             "actions": term.all(flat.actions),
             "conclusions": term.all(fact for fact in flat.conclusions if fact.symbol != s.OUT),

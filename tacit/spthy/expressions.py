@@ -18,6 +18,9 @@ MAX_FORMULA_SIZE = 2_000
 
 Scope = Mapping[s.Var, s.Term]
 
+# The rest of Tamarin's Diffie-Hellman signature.
+_GROUP_OPERATIONS = {"1", "one", "inv", "exp", "mult", "DH_neutral"}
+
 _SUFFIXES = {"msg": "", "fresh": "~", "pub": "$", "node": "#"}
 _RESERVED_FACTS = {symbol.name.upper(): symbol for symbol in (s.IN, s.OUT, s.FR, s.KU)}
 
@@ -76,7 +79,12 @@ class Expressions:
             term = self.bounded(s.App(s.PAIR, (part, term)), node)
         return term
 
+    def refuse_group_operation(self, name: str, node: Node) -> None:
+        if name == "1" or (self.theory.diffie_hellman and name in _GROUP_OPERATIONS):
+            raise TacitError(unsupported(f"the Diffie-Hellman symbol {name}"), self.at(node))
+
     def apply(self, name: str, args: Sequence[s.Term], node: Node) -> s.Term:
+        self.refuse_group_operation(name, node)
         macro, symbol = self.theory.macros.get(name), self.theory.functions.get(name)
         if macro:
             arity = len(macro.parameters)
@@ -104,6 +112,10 @@ class Expressions:
                 return self.tuple_of(args, node)
             case "call":
                 return self.apply(words(node)[0], args, node)
+            case "power":
+                if not self.theory.diffie_hellman:
+                    raise TacitError("`^` needs `builtins: diffie-hellman`", self.at(node))
+                return self.bounded(s.App(s.POWER, tuple(args)), node)
             case "braces":
                 if (symbol := self.theory.functions.get(words(node)[0])) and symbol.arity != 2:
                     raise TacitError("f{m}k needs a function of two arguments", self.at(node))
@@ -111,8 +123,7 @@ class Expressions:
         var = self.variable(node)
         if var.sort is s.Sort.TIME:
             raise TacitError(f"the time point {var} is used as a message", self.at(node))
-        if var.name == "1":
-            raise TacitError(unsupported("the Diffie-Hellman constant 1"), self.at(node))
+        self.refuse_group_operation(var.name, node)
         symbol, macro = self.theory.functions.get(str(var)), self.theory.macros.get(str(var))
         if (symbol and symbol.arity == 0) or (macro and not macro.parameters):
             return self.apply(var.name, [], node)

@@ -12,7 +12,7 @@ Node = Tree[Token]
 
 # What Tamarin has and the Coq engine lacks, by the text at which parsing stops.
 _UNSUPPORTED = {
-    r"[\^*]": "Diffie-Hellman exponentiation",
+    r"\*": "products of exponents",
     r"⊕|XOR\b": "XOR",
     r"%|:\s*nat\b": "natural numbers",
     r"\+": "multisets",

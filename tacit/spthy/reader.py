@@ -13,6 +13,7 @@ MAX_THEORY_SIZE = 500_000
 
 _PAIRS = "functions: fst/1, snd/1 equations: fst(<a, b>) = a, snd(<a, b>) = b"
 _BUILTINS = {
+    "diffie-hellman": "",
     "hashing": "functions: h/1",
     "symmetric-encryption": "functions: senc/2, sdec/2 equations: sdec(senc(m, k), k) = m",
     "asymmetric-encryption": """functions: aenc/2, adec/2, pk/1
@@ -50,6 +51,7 @@ class _Reader(Expressions):
                     if name not in _BUILTINS:
                         raise TacitError(unsupported(f"the builtin {name}"), self.at(node))
                     self.read_builtin(_BUILTINS[name], self.at(node))
+                    self.theory.diffie_hellman |= name == "diffie-hellman"
             case "functions" | "equations" | "macros" | "predicates":
                 self.read(node)
             case "function":

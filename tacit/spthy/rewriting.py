@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
-from tacit.spthy.syntax import App, Equation, Term, Var, substitute, variables
+from tacit.spthy.syntax import POWER, App, Equation, Symbol, Term, Var, substitute, variables
+
+INVERSE = Symbol("inv", 1)  # only the attacker uses it
 
 
 def match(pattern: Term, term: Term, values: dict[Var, Term]) -> bool:
@@ -17,10 +19,28 @@ def match(pattern: Term, term: Term, values: dict[Var, Term]) -> bool:
             return pattern == term
 
 
+def raised(base: Term, exponent: Term) -> Term:
+    """The normal form of `base ^ exponent`, where `base` is one."""
+    exponents = [exponent]
+    while isinstance(base, App) and base.symbol == POWER:
+        base, other = base.args
+        if App(INVERSE, (other,)) in exponents:
+            exponents.remove(App(INVERSE, (other,)))
+        elif isinstance(other, App) and other.args[0] in exponents:
+            exponents.remove(other.args[0])
+        else:
+            exponents.append(other)
+    for factor in sorted(exponents, key=repr):
+        base = App(POWER, (base, factor))
+    return base
+
+
 def normal_form(term: Term, equations: Sequence[Equation]) -> Term:
     if not isinstance(term, App):
         return term
     call = App(term.symbol, tuple(normal_form(arg, equations) for arg in term.args))
+    if call.symbol == POWER:
+        return raised(*call.args)
     for equation in equations:
         values: dict[Var, Term] = {}
         if match(equation.left, call, values):

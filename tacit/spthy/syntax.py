@@ -67,8 +67,17 @@ class App:
 
 Term = Var | Constant | App
 
-PAIR = Symbol("pair", 2)
+PAIR, POWER = Symbol("pair", 2), Symbol("^", 2)
 IN, OUT, FR, K, KU = (Symbol(name, 1, is_fact=True) for name in ("In", "Out", "Fr", "K", "KU"))
+
+
+def is_share(term: Term) -> bool:
+    """Whether `term` is like `'g'^~x`, which is a normal form whatever its variables become."""
+    match term:
+        case App(symbol, (Constant() | Var(sort=Sort.FRESH | Sort.PUBLIC), _)):
+            return symbol == POWER
+        case _:
+            return False
 
 
 def substitute(term: Term, values: Mapping[Var, Term]) -> Term:
@@ -223,7 +232,8 @@ class Theory:
     rules: list[Rule] = field(default_factory=list)
     restrictions: list[tuple[Formula, Position]] = field(default_factory=list)
     lemmas: dict[str, Lemma] = field(default_factory=dict)
+    diffie_hellman: bool = False
 
     def reducible(self) -> set[Symbol]:
         """The functions whose calls an equation can rewrite."""
-        return {equation.left.symbol for equation in self.equations}
+        return {equation.left.symbol for equation in self.equations} | {POWER}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tacit.errors import Position, TacitError
 from tacit.spthy import syntax as s
+from tacit.spthy.parser import unsupported
 from tacit.spthy.rewriting import conflict
 
 MAX_EQUATIONS = 100
@@ -35,6 +36,8 @@ def _check_equations(equations: list[s.Equation], reducible: set[s.Symbol]) -> N
             raise TacitError(f"this equation has more than {MAX_EQUATION_SIZE} symbols", at)
         if left.symbol == s.PAIR:
             raise TacitError("an equation cannot rewrite a pair", at)
+        if s.POWER in _symbols(left) | _symbols(right):
+            raise TacitError("an equation cannot use `^`", at)
         for var in s.variables(left, right):
             if var.sort is not s.Sort.MESSAGE:
                 raise TacitError(f"an equation cannot use the sorted variable {var}", at)
@@ -53,7 +56,7 @@ def _matched(term: s.Term, reducible: set[s.Symbol]) -> Iterator[s.Var]:
     """The variables that get their value when a message is matched against `term`."""
     if isinstance(term, s.Var):
         yield term
-    elif isinstance(term, s.App) and term.symbol not in reducible:
+    elif isinstance(term, s.App) and (term.symbol not in reducible or s.is_share(term)):
         for arg in term.args:
             yield from _matched(arg, reducible)
 
@@ -75,9 +78,16 @@ def _check_rule(rule: s.Rule, reducible: set[s.Symbol]) -> None:
                     pass
                 case _ if fact.symbol == s.FR:
                     raise refuse("Fr takes a fresh variable")
+    facts = (*rule.premises, *rule.actions, *rule.conclusions)
+    for term in (term for fact in facts for term in s.subterms(fact)):
+        match term:
+            case s.App(s.POWER, (_, s.Var(sort=s.Sort.FRESH))):
+                pass
+            case s.App(s.POWER):
+                raise refuse(unsupported("an exponent that is not a fresh variable, such as ~x"))
     bound = {var for fact in rule.premises for var in _matched(fact, reducible)}
     seen: dict[str, s.Var] = {}
-    for var in s.variables(*rule.premises, *rule.actions, *rule.conclusions):
+    for var in s.variables(*facts):
         if seen.setdefault(var.name, var) != var:
             raise refuse(f"{seen[var.name]} and {var} differ only in their sorts")
         if var not in bound and var.sort is not s.Sort.PUBLIC:
