@@ -1,7 +1,7 @@
 """What is to be checked: a model of a claims file, or a user's own theory."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,7 @@ class Model:
     title: str
     files: Mapping[str, Path]  # by suffix
     claims: Mapping[str, Claim] | None  # None for a user's file: its lemmas are its claims
+    part_of: str | None = None  # the model that this is a mode or a variant of
 
     def expected(self) -> dict[str, Verdict]:
         return {lemma: claim.expected for lemma, claim in (self.claims or {}).items()}
@@ -69,16 +70,29 @@ def read_claims(path: Path) -> dict[str, Model]:
     except tomllib.TOMLDecodeError as error:
         raise TacitError(str(error), path) from None
     models = {}
-    kinds = {"title": str, "paper": str, "claims": dict} | dict.fromkeys(_FILE_KEYS, str)
+    kinds = {"title": str, "paper": str, "part_of": str, "claims": dict}
+    kinds |= dict.fromkeys(_FILE_KEYS, str)
     for name, table in tables.items():
-        _checked(table, kinds, {"paper", *_FILE_KEYS}, f"{path}: {name}")
+        _checked(table, kinds, {"paper", "part_of", *_FILE_KEYS}, f"{path}: {name}")
+        if table.get("part_of", name) not in tables:
+            raise TacitError(f"{name} is part of `{table['part_of']}`, which is no model", path)
         files = {end: path.parent / table[key] for key, end in _FILE_KEYS.items() if key in table}
         claims = {
             lemma: _claim(lemma, claim, f"{path}: {name}.claims.{lemma}")
             for lemma, claim in table["claims"].items()
         }
-        models[name] = Model(name, table["title"], files, claims)
+        models[name] = Model(name, table["title"], files, claims, table.get("part_of"))
     return models
+
+
+def with_parts(names: Iterable[str], models: Mapping[str, Model]) -> list[Model]:
+    """Each named model or file, followed by its parts, and none twice."""
+    found = {
+        model.name: model
+        for name in names
+        for model in (find_model(name, models), *(m for m in models.values() if m.part_of == name))
+    }
+    return list(found.values())
 
 
 def find_model(name: str, models: Mapping[str, Model]) -> Model:

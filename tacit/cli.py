@@ -16,7 +16,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.table import Table
 
-from tacit.claims import BUNDLED, Claim, find_model, read_claims
+from tacit.claims import BUNDLED, Claim, find_model, read_claims, with_parts
 from tacit.display import notes, plain, tables
 from tacit.engines import ENGINES
 from tacit.engines.base import DECISIVE, Verdict
@@ -65,10 +65,7 @@ def _parser() -> argparse.ArgumentParser:
 
 async def _prove(args: argparse.Namespace, pool: Pool, console: Console) -> int:
     known = read_claims(args.claims)
-    suffixes = {ENGINES[name].suffix for name in args.engine or ENGINES}
-    readable = [name for name, model in known.items() if suffixes & model.files.keys()]
-    models = [find_model(name, known) for name in dict.fromkeys(args.models or readable or known)]
-    run = Run(pool, models, args.engine, args.lemma)
+    run = Run(pool, with_parts(args.models or known, known), args.engine, args.lemma)
     await run.prepare()
     if args.json:
         await run.prove(lambda: None)

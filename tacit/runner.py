@@ -30,10 +30,13 @@ class Run:
     _jobs: list[tuple[Row, Engine]] = field(default_factory=list)
 
     def _engines(self, model: Model) -> list[str]:
+        """The selected engines that read the model, or that it says why they cannot."""
+        excused = {name for c in (model.claims or {}).values() for name in c.not_applicable}
         return [
             name
             for name, engine in ENGINES.items()
-            if engine.suffix in model.files and name in (self.named_engines or ENGINES)
+            if (engine.suffix in model.files or name in excused)
+            and name in (self.named_engines or ENGINES)
         ]
 
     async def _find(self, name: str) -> None:
@@ -49,6 +52,8 @@ class Run:
         if name in self.absent:
             return Outcome(Verdict.NOT_RUN, self.absent[name])
         kind = ENGINES[name]
+        if kind.suffix not in model.files:
+            return Outcome(Verdict.NOT_APPLICABLE, f"{model.name} has no {kind.suffix} file")
         engine = kind(model.files[kind.suffix], self.pool, self.versions[name], model.expected())
         try:
             return _Ready(engine, await engine.load())
@@ -60,8 +65,10 @@ class Run:
         names = self._engines(model)
         loads = await asyncio.gather(*(self._load(model, name) for name in names))
         ready = [load for load in loads if isinstance(load, _Ready)]
-        if not ready:
-            reasons = dict.fromkeys(load.reason for load in loads if isinstance(load, Outcome))
+        refusals = [load for load in loads if isinstance(load, Outcome)]
+        broken = any(refusal.verdict is Verdict.UNDECIDED for refusal in refusals)
+        if not ready and (broken or model.claims is None):
+            reasons = dict.fromkeys(refusal.reason for refusal in refusals)
             raise TacitError("\n".join(reasons) or f"no selected engine reads {model.name}")
         claims = dict(model.claims or {})
         for lemma in (lemma for load in ready for lemma in load.lemmas):
@@ -87,7 +94,8 @@ class Run:
             raise TacitError(f"there is no lemma `{lemma}`")
         verdicts = {o.verdict for row in self.rows for o in row.finished().values()}
         if not self._jobs and Verdict.UNDECIDED not in verdicts:
-            raise TacitError("no selected engine that is installed can express these claims")
+            problem = "no selected engine that is installed can express these claims"
+            raise TacitError("\n".join([problem, *self.absent.values()]))
 
     async def prove(self, on_change: Callable[[], None]) -> None:
         async def work(row: Row, engine: Engine) -> None:

@@ -20,6 +20,8 @@ _COMMENT_EDGE = re.compile(r"\(\*|\*\)")
 _LIBRARY = re.compile(r"^\(\* library: (.+?) \*\)[ \t]*$", re.MULTILINE)
 _NAME = re.compile(r"\(\*\s*lemma (\w+)(: exists-trace)?\s*\*\)\s*$")
 _DECLARATION = re.compile(r"(?<![\w'])(?:query|noninterf|weaksecret)(?![\w'])[^.]*\.")
+_MAIN = re.compile(r"(?<![\w'])(?:process|equivalence)(?![\w'])")
+_TWO_SIDED = re.compile(r"(?<![\w'])(?:equivalence(?![\w'])|(?:choice|diff)\s*\[)")
 _ANSWER = re.compile(r"(is true|is false|cannot be proved)\.$", re.MULTILINE)
 
 
@@ -67,7 +69,10 @@ class ProVerif(Engine):
         self.queries: dict[str, _Query] = {}
         for path, code in self.code.items():
             previous, line = 0, 1
-            for found in _DECLARATION.finditer(code):
+            declarations = list(_DECLARATION.finditer(code))
+            if path == self.path and any(map(_TWO_SIDED.search, self.code.values())):
+                declarations += _MAIN.finditer(code)  # an equivalence, which is a lemma too
+            for found in declarations:
                 line += code.count("\n", previous, found.start())
                 comment = _NAME.search(texts[path], previous, found.start())
                 previous = found.start()
@@ -80,8 +85,8 @@ class ProVerif(Engine):
         """The files, with every other query blanked out."""
         code = dict(self.code)
         for name, query in self.queries.items():
-            if name != lemma:
-                text = code[query.file]
+            text = code[query.file]
+            if name != lemma and not _MAIN.match(text, query.start):
                 blank = _blank(text[query.start : query.end])
                 code[query.file] = text[: query.start] + blank + text[query.end :]
         return list(code.values())
