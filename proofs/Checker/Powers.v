@@ -72,6 +72,14 @@ Section Edges.
 
   Definition cancel (e : edge) : edge := cancel_within (length (ups e)) e.
 
+  Definition add_time (t : unknown) (kept : list unknown) : list unknown :=
+    if some (fun u => identical st t u ||| precedes sys t u) kept then kept else t :: kept.
+
+  (** What is known before one time is known before a later one. *)
+  Definition latest (e : edge) : edge :=
+    let sift := fold_right add_time [] in
+    Build_edge (sift (rev (sift (times e)))) (from e) (to e) (ups e) (downs e).
+
   Definition closed (e : edge) : bool :=
     identical st (from e) (to e) ||| (plain (from e) &&& plain (to e)).
 
@@ -106,7 +114,7 @@ Definition consequence (sys : system) (e : edge) : option (closure positive) :=
   else option_map (fun t => ([[t; to e]], Yes Same [#0; #1])) (solved sys e).
 
 Definition along (sys : system) (route : path) : option (closure positive) :=
-  and_then (follow sys route) (fun e => consequence sys (cancel sys e)).
+  and_then (follow sys route) (fun e => consequence sys (latest sys (cancel sys e))).
 
 (** * Soundness *)
 
@@ -251,6 +259,32 @@ Section Soundness.
     apply IH. split; simpl; eauto using related_cancel, Forall_inv_tail.
   Qed.
 
+  Lemma sift_sound x l :
+    excused (map value l) x -> excused (map value (fold_right (add_time sys) [] l)) x.
+  Proof.
+    unfold excused. rewrite !Exists_map. induction l as [|t l IH]; [easy|]. cbn [fold_right].
+    unfold add_time at 1. destruct (some _ _) eqn:Hlater; intros [Ht | Hl]%Exists_cons; auto.
+    apply some_true in Hlater as (u & Hu & Hlater%or_true). apply Exists_exists. exists u.
+    split; [exact Hu|]. destruct Hlater as [<-%(identical_sound rho _ _ _ Hst) | Hlt]; [exact Ht|].
+    destruct (precedes_sound w rho sys Hsys _ _ Hlt) as (i & j & Hi & -> & Hij%Nat.lt_le_incl).
+    rewrite Hi in Ht. inversion Ht. constructor. eauto using known_later.
+  Qed.
+
+  Lemma sift_empty l : fold_right (add_time sys) [] l = [] -> l = [].
+  Proof.
+    destruct l as [|t l]; [easy|]. cbn [fold_right]. unfold add_time at 1.
+    destruct (fold_right _ _ l); [easy | now destruct (some _ _)].
+  Qed.
+
+  Lemma latest_sound e : true_edge e -> true_edge (latest sys e).
+  Proof.
+    intros [He ? ? Hnormal]. split; simpl; auto.
+    - revert He. apply related_weaken. intros x Hx%sift_sound. apply sift_sound.
+      rewrite map_rev. now apply Exists_rev.
+    - intros Hnil%sift_empty%(f_equal (@rev _)). rewrite rev_involutive in Hnil.
+      now apply Hnormal, sift_empty.
+  Qed.
+
   Lemma exact_equal e :
     true_edge e -> times e = [] -> ups e = downs e -> value (from e) = value (to e).
   Proof.
@@ -273,8 +307,8 @@ Section Soundness.
   Theorem along_sound route env g : along sys route = Some (env, g) -> holds w (valued rho env) g.
   Proof.
     unfold along. destruct (follow sys route) as [e|] eqn:He; [|easy].
-    apply follow_sound, cancel_sound in He. cbn [and_then]. revert He.
-    generalize (cancel sys e). clear e. intros e He. unfold consequence.
+    apply follow_sound, cancel_sound, latest_sound in He. cbn [and_then]. revert He.
+    generalize (latest sys (cancel sys e)). clear e. intros e He. unfold consequence.
     destruct (closed sys e) eqn:Hclosed.
     - intros [= <- <-]. destruct He as [[Hsame Hbalanced]%related_closed Hups Hdowns _].
       + apply holds_exists, both_sound; [now apply same_iff|].

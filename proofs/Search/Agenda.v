@@ -56,7 +56,7 @@ Definition discard (it : item) : agenda -> agenda := on_open (without it).
 Definition keep (it : item) : agenda -> agenda :=
   match head it with
   | Fires _ | Draws | Feeds | Logged Deductions _ => on_settled (cons it)
-  | Needs | Opens | Dug => fun a => a
+  | Needs | Opens | Dug | Logged Actions false => fun a => a
   | _ => on_past (cons it)
   end.
 

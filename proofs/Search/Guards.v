@@ -21,8 +21,29 @@ Fixpoint assigned (s : assignment) (t : open_term) : bool :=
 Fixpoint cases (g : goal) : list goal :=
   match g with Either g h => cases g ++ cases h | _ => [g] end.
 
+(** Where [logbook] files a message: actions by their fact, and deductions all together. *)
+Definition heading {V} (c : channel) (m : term V) : positive :=
+  match c, m with Actions, App f _ => f | _, _ => 1%positive end.
+
+Definition entries_under (key : positive) (book : trie (list item)) : list item :=
+  match get key book with Some l => l | None => [] end.
+
+(** What the system logs, with nothing twice. *)
+Definition logbook (st : store) (a : agenda) : trie (list item) :=
+  let enter book it :=
+    match head it with
+    | Logged Actions _ =>
+        let key := heading Actions (arg 1 it) in
+        let known := entries_under key book in
+        if some (fun other => every2 (identical st) (args it) (args other)) known then book
+        else set key (it :: known) book
+    | Logged Deductions _ => set 1 (it :: entries_under 1 book) book
+    | _ => book
+    end in
+  fold_left enter (open a) (fold_left enter (settled a) (fold_left enter (past a) Leaf)).
+
 Section Guards.
-  Variables (sys : system) (env : scope positive) (count : nat).
+  Variables (sys : system) (book : trie (list item)) (env : scope positive) (count : nat).
   Let st := bound sys.
 
   Fixpoint matches (p : open_term) (t : unknown) (s : assignment) : option assignment :=
@@ -51,19 +72,10 @@ Section Guards.
 
   Definition by_action (found : list assignment) (guard : goal) : list assignment :=
     match guard, found with
-    | No (Logged c _) [time; App f _ as m], _ :: _ =>
-        let entries := filter (fun '(c', _, m') =>
-          match walk st m' with
-          | App g _ => Pos.eqb f g &&& same_channel c c'
-          | _ => false
-          end) (log sys) in
-        flat_map (fun s => flat_map (fun '(_, time', m') =>
-          as_list (and_then (matches time time' s) (matches m m'))) entries) found
-    | No (Logged c _) [time; m], _ =>
-        flat_map (fun s => flat_map (fun '(c', time', m') =>
-          if same_channel c c'
-          then as_list (and_then (matches m m' s) (matches time time'))
-          else []) (log sys)) found
+    | No (Logged c _) [time; m], _ :: _ =>
+        let entries := entries_under (heading c m) book in
+        flat_map (fun s => flat_map (fun it =>
+          as_list (and_then (matches time (arg 0 it) s) (matches m (arg 1 it)))) entries) found
     | _, _ => found
     end.
 
@@ -89,12 +101,12 @@ Fixpoint same_values (st : store) (ts us : list unknown) : bool :=
   end.
 
 (** The instances of [u] that have not been tried. *)
-Definition untried (sys : system) (u : pending) : list (list unknown) :=
+Definition untried (sys : system) book (u : pending) : list (list unknown) :=
   match body u with
   | Every count g =>
       fold_left (fun fresh values =>
                    let seen := some (same_values (bound sys) values) in
                    if seen (tried u) ||| seen fresh then fresh else values :: fresh)
-                (instances sys (context u) count g) []
+                (instances sys book (context u) count g) []
   | _ => []
   end.

@@ -52,7 +52,11 @@ Definition is_comparison (it : item) : bool := match head it with Earlier => tru
 Definition is_premise (it : item) : bool :=
   match head it with Consumes | Reads => true | _ => false end.
 
-Definition openable (st : store) (it : item) : bool := is_chain it &&& negb (is_free st (arg 2 it)).
+(** A chain from a message of known shape, or from the result of an exponentiation. *)
+Definition openable (st : store) (links : list item) (it : item) : bool :=
+  is_chain it &&&
+  (negb (is_free st (arg 2 it)) |||
+   some (fun link => negb (is_blinding link) &&& identical st (arg 2 link) (arg 2 it)) links).
 
 (** A premise or a call that will give a chain the shape that it waits for. *)
 Definition unblocks (st : store) (chains : list item) (it : item) : bool :=
@@ -75,18 +79,19 @@ Definition routine (st : store) (it : item) : bool :=
   end.
 
 (** Whether [g] holds as things stand, so that it needs no attention yet. *)
-Fixpoint dormant (sys : system) (env : scope positive) (g : goal) : bool :=
+Fixpoint dormant (sys : system) book (env : scope positive) (g : goal) : bool :=
   match g with
   | No Earlier _ => false
   | No p ts => negb (shown_true sys p (map (close env) ts))
-  | Both g h => dormant sys env g &&& dormant sys env h
-  | Either g h => dormant sys env g ||| dormant sys env h
-  | Every count g => every (fun values => dormant sys (values :: env) g) (instances sys env count g)
+  | Both g h => dormant sys book env g &&& dormant sys book env h
+  | Either g h => dormant sys book env g ||| dormant sys book env h
+  | Every count g =>
+      every (fun values => dormant sys book (values :: env) g) (instances sys book env count g)
   | _ => false
   end.
 
 Section Rank.
-  Variables (G : guide) (sys : system) (a : agenda) (trails : list trail).
+  Variables (G : guide) (sys : system) (a : agenda) (book : trie (list item)) (trails : list trail).
   Let st := bound sys.
 
   Definition leads (t : unknown) (wanted : edge -> bool) : bool :=
@@ -199,7 +204,7 @@ Section Rank.
   Definition choice (about_events : bool) : option target :=
     option_map Decide
       (find (fun c => Bool.eqb about_events (speaks_of_events (body c))
-                      &&& negb (dormant sys (context c) (body c))) (rev (choices a))).
+                      &&& negb (dormant sys book (context c) (body c))) (rev (choices a))).
 
   (** The splits that multiply the work, and seldom end it. *)
   Definition costly : option target :=

@@ -104,8 +104,8 @@ Section Strategy.
         | _ => None
         end) (choices a).
 
-    Definition instantiate : decision :=
-      let found := map (fun u => (u, untried sys u)) (universals a) in
+    Definition instantiate (book : trie (list item)) : decision :=
+      let found := map (fun u => (u, untried sys book u)) (universals a) in
       match flat_map (fun '(u, fresh) => map (Instance (label u)) fresh) found with
       | [] => None
       | r :: more =>
@@ -167,7 +167,7 @@ Section Strategy.
 
   (** What follows from the formulas alone. *)
   Definition propagate (sys : system) (a : agenda) : decision :=
-    find_cycle sys a orelse find_denied sys a orelse find_unit sys a orelse instantiate sys a.
+    find_cycle sys a orelse find_denied sys a orelse find_unit sys a.
 
   Definition or_else_stop (d : decision) : agenda * move agenda W :=
     match d with Some d => d | None => (blank, Stop None) end.
@@ -181,7 +181,7 @@ Section Strategy.
     or_else_stop (
       dequeue a orelse
       close_path sys a (steps sys (filter is_blinding (links a))) orelse
-      unfold_first a (openable st) orelse
+      unfold_first a (openable st (links a)) orelse
       unfold_first a (routine st) orelse
       unfold_first a (unblocks st (filter is_chain (open a))) orelse
       merge_steps sys a orelse
@@ -193,9 +193,11 @@ Section Strategy.
       find_echo sys a orelse
       let a := tidy sys a in
       propagate sys a orelse
+      let book := logbook st a in
+      instantiate sys a book orelse
       let probe := since (probes a) in
       if match probe with Some (_, bound) => bound | None => limit end <? effort a then None
-      else match best_target G sys a trails, probe with
+      else match best_target G sys a book trails, probe with
            | Some t, _ => Some (pursue sys a t)
            | None, None => Some (a, Stop (finish sys a))
            | None, Some _ => None
@@ -210,5 +212,6 @@ Section Strategy.
       unfold_first a (fun _ => true) orelse
       let a := tidy sys a in
       propagate sys a orelse
+      instantiate sys a (logbook (bound sys) a) orelse
       option_map (fun c => pursue sys a (Decide c)) (hd_error (choices a))).
 End Strategy.
