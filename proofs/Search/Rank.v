@@ -90,6 +90,8 @@ Fixpoint dormant (sys : system) book (env : scope positive) (g : goal) : bool :=
   | _ => false
   end.
 
+Definition max_repeats : nat := 12.
+
 Section Rank.
   Variables (G : guide) (sys : system) (a : agenda) (book : trie (list item)) (trails : list trail).
   Let st := bound sys.
@@ -190,11 +192,18 @@ Section Rank.
                       | _ => false
                       end) (settled a).
 
+  (** A linear premise, unless its fact has been traced so often that it may be a loop. *)
+  Definition is_state (it : item) : bool :=
+    let fact it := match head it with Consumes => heading Actions (arg 1 it) | _ => 1%positive end in
+    negb (Pos.eqb (fact it) 1) &&&
+    (length (filter (fun other => Pos.eqb (fact other) (fact it)) (past a)) <? max_repeats).
+
   (** The goals that give the system its shape. *)
   Definition structural : option target :=
     let explain wanted := option_map Explain (find wanted (open a)) in
     explain (fun it => is_premise it &&& Pos.leb (sources (all_conclusions G) it) 2) orelse
     explain decided orelse
+    explain is_state orelse
     option_map Explain
       (least (sources (all_actions G))
              (filter is_action (open a))) orelse
