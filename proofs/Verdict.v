@@ -19,14 +19,13 @@ Section Problem.
   Definition search {W} (helpers : list formula) (finish : system -> agenda -> option W) :=
     let L := protocol_laws P in
     let g := all_of (map (normalise true) (helpers ++ restrictions T ++ [f])) in
-    let G := guide_for T f in
-    fun persevere limit =>
-      refutation L (backwards G limit finish) persevere max_moves blank g.
+    fun hopeful persevere limit =>
+      refutation L (backwards (guide_for hopeful T f) limit finish) persevere max_moves blank g.
 
   (** [helpers] are lemmas that the search may use. *)
   Definition refutes (helpers : list formula) (limit : nat) : bool :=
     negb (buildable P 4%positive) &&&
-    is_closed (@search unit helpers (fun _ _ => None) false limit).
+    is_closed (@search unit helpers (fun _ _ => None) false false limit).
 
   Definition confirms (s : script) : bool :=
     match replay P s with
@@ -49,7 +48,7 @@ Section Problem.
       match rounds with
       | [] => None
       | (persevere, limit) :: rounds =>
-          match within persevere limit with
+          match within (negb persevere) persevere limit with
           | Found s => Some s
           | Closed => None
           | Abandoned => deepen rounds

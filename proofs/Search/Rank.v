@@ -5,6 +5,7 @@ From Tacit Require Export Search.Guards Search.Paths.
 (** What the ranking needs to know about the problem as a whole. *)
 Record guide := {
   subject : protocol;
+  hopeful : bool;  (* the search expects to find a trace, so a probe would seldom pay *)
   all_actions : list pattern;
   all_conclusions : list pattern;
   watches_deductions : bool  (* a formula may speak of any KU action, so none is skipped *)
@@ -18,8 +19,9 @@ Fixpoint denies_deduction (g : goal) : bool :=
   | _ => false
   end.
 
-Definition guide_for (T : theory) (f : formula) : guide :=
+Definition guide_for (hopeful : bool) (T : theory) (f : formula) : guide :=
   {| subject := protocol_of T;
+     hopeful := hopeful;
      all_actions := flat_map actions (rules (protocol_of T));
      all_conclusions := flat_map conclusions (rules (protocol_of T));
      watches_deductions :=
@@ -27,6 +29,7 @@ Definition guide_for (T : theory) (f : formula) : guide :=
 
 Inductive target :=
 | Explain (it : item)
+| Expect (it : item)       (* all that is left looks easy: see first whether it is a trace *)
 | Try (it : item)          (* probe this deduction *)
 | Guess_chain (it : item)  (* a chain from a message of unknown shape *)
 | Decide (c : pending)
@@ -177,7 +180,7 @@ Section Rank.
 
   Fixpoint speaks_of_events (g : goal) : bool :=
     match g with
-    | Yes (Logged _ _ | Earlier) _ => true
+    | Yes (Logged _ _ | Earlier) _ | No (Logged _ _) _ => true
     | Both g h | Either g h => speaks_of_events g ||| speaks_of_events h
     | Choose _ g | Every _ g => speaks_of_events g
     | _ => false
@@ -192,11 +195,23 @@ Section Rank.
                       | _ => false
                       end) (settled a).
 
-  (** A linear premise, unless its fact has been traced so often that it may be a loop. *)
+  (** One rule offers several facts that fit, so the premise is a disjunction in disguise. *)
+  Definition is_menu (it : item) : bool :=
+    some (fun r => Pos.ltb 2 (sources (conclusions r) it)) (own_rules (subject G)).
+
+  (** A persistent premise that is about no drawn name may come from any session. *)
+  Definition is_vague (it : item) : bool :=
+    match head it with
+    | Reads => negb (some (surely_sorted st (Only Nonce)) (arguments (arg 1 it)))
+    | _ => false
+    end.
+
+  (** Any other premise, unless its fact has been traced so often that it may be a loop. *)
   Definition is_state (it : item) : bool :=
-    let fact it := match head it with Consumes => heading Actions (arg 1 it) | _ => 1%positive end in
-    negb (Pos.eqb (fact it) 1) &&&
-    (length (filter (fun other => Pos.eqb (fact other) (fact it)) (past a)) <? max_repeats).
+    let fact it := heading Actions (arg 1 it) in
+    let same other := is_premise other &&& Pos.eqb (fact other) (fact it) in
+    is_premise it &&& negb (is_vague it ||| is_menu it) &&&
+    (length (filter same (past a)) <? max_repeats).
 
   (** The goals that give the system its shape. *)
   Definition structural : option target :=
@@ -214,6 +229,19 @@ Section Rank.
     option_map Decide
       (find (fun c => Bool.eqb about_events (speaks_of_events (body c))
                       &&& negb (dormant sys book (context c) (body c))) (rev (choices a))).
+
+  (** Whether the wanted message waits for an exponentiation. *)
+  Definition unsettled (it : item) : bool :=
+    some (fun link => match name_of st (arg 2 link), name_of st (arg 0 link), head link with
+                      | Some x, Some _, Raises => occurs max_depth st x (arg 1 it)
+                      | _, _, _ => false
+                      end) (links a).
+
+  (** The attacker's choice of a base comes before what is raised from it. *)
+  Definition next_light (light : list item) : option target :=
+    let '(waiting, ready) := partition unsettled light in
+    option_map Explain (find (fun it => is_free st (arg 1 it)) ready orelse lightest waiting) orelse
+    option_map Expect (lightest ready).
 
   (** The splits that multiply the work, and seldom end it. *)
   Definition costly : option target :=
@@ -234,7 +262,7 @@ Section Rank.
     let given := match goals with [] => [] | _ => at_hand end in
     let '(light, hard) := partition (fun it => easy max_depth given (arg 1 it)) goals in
     let unprobed := filter (fun it => negb (some (Pos.eqb (id it)) (survivors (probes a)))) hard in
-    match hard, lightest unprobed, since (probes a) with
+    match hard, (if hopeful G then None else lightest unprobed), since (probes a) with
     | [it], Some _, _ => Some (Explain it)
     | _, Some it, _ => Some (Try it)
     | [], None, Some _ => costly
@@ -242,7 +270,7 @@ Section Rank.
     | _, None, None =>
         option_map Explain (lightest hard) orelse
         costly orelse
-        option_map Explain (lightest light) orelse
+        next_light light orelse
         option_map Guess_chain (find is_chain (open a))
     end.
 End Rank.

@@ -128,7 +128,7 @@ Section Strategy.
 
     Definition pursue (t : target) : agenda * move agenda W :=
       match t with
-      | Explain it => (settle it a, Split (Unfold (id it)))
+      | Explain it | Expect it => (settle it a, Split (Unfold (id it)))
       | Try it =>
           let '(Build_probing outer tried) := probes a in
           let bound :=
@@ -198,6 +198,9 @@ Section Strategy.
       let probe := since (probes a) in
       if match probe with Some (_, bound) => bound | None => limit end <? effort a then None
       else match best_target G sys a book trails, probe with
+           | Some (Expect _ as t), _ =>
+               option_map (fun found => (a, Stop (Some found))) (finish sys a) orelse
+               Some (pursue sys a t)
            | Some t, _ => Some (pursue sys a t)
            | None, None => Some (a, Stop (finish sys a))
            | None, Some _ => None

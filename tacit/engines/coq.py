@@ -80,8 +80,7 @@ class Coq(Engine):
 
     async def _helpers(self, lemma: Lemma) -> list[_Statement]:
         """The earlier `reuse` lemmas that turn out to be theorems."""
-        lemmas = list(self.theory.lemmas.values())
-        earlier = [other for other in lemmas[: lemmas.index(lemma)] if other.reuse]
+        earlier = [self.theory.lemmas[name] for name in lemma.helpers]
         outcomes = await asyncio.gather(*(self.decide(other.name) for other in earlier))
         return [
             self._statement(other.formula, exists=False)

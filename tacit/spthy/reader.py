@@ -33,6 +33,7 @@ _NOW = s.Var("NOW", s.Sort.TIME)
 
 class _Reader(Expressions):
     size = 0
+    reusable: tuple[tuple[str, bool], ...] = ()  # each lemma, and whether it cannot be hidden
 
     def read(self, items: Node) -> None:
         for item in subtrees(items):
@@ -179,10 +180,16 @@ class _Reader(Expressions):
             raise TacitError(f"there is already a lemma {name}", self.at(node))
         exists = quantifier == ["exists-trace"]
         marks = self.attributes(attributes, _LEMMA_ATTRIBUTES)
-        reuse = not (exists or marks.isdisjoint({"reuse", "sources", "typing"}))
         formula = self.small(self.formula(inside, {}), node)
         self.spend(s.terms_of(formula), node)
-        self.theory.lemmas[name] = s.Lemma(name, exists, formula, reuse, self.at(node))
+        settings = [[part.strip() for part in word.split("=")] for word in words(attributes)]
+        hidden = {setting[-1] for setting in settings if setting[0] == "hide_lemma"}
+        helpers = tuple(
+            other for other, always in self.reusable if always or hidden.isdisjoint({other, "ALL"})
+        )
+        self.theory.lemmas[name] = s.Lemma(name, exists, formula, helpers, self.at(node))
+        if not (exists or marks.isdisjoint({"reuse", "sources", "typing"})):
+            self.reusable += ((name, "reuse" not in marks),)
 
 
 def read_theory(path: Path) -> s.Theory:

@@ -214,7 +214,7 @@ class Lemma:
     name: str
     exists_trace: bool
     formula: Formula
-    reuse: bool
+    helpers: tuple[str, ...]  # the earlier lemmas that its proof may use
     at: Position
 
 
