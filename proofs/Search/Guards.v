@@ -88,10 +88,29 @@ Section Guards.
     | _ => found
     end.
 
-  Definition instances (g : goal) : list (list unknown) :=
-    let guards := cases g in
+  Definition meeting (guards : list goal) : list (list unknown) :=
     map (values_of count) (fold_left by_equality guards (fold_left by_action guards [[]])).
+
+  Definition instances (g : goal) : list (list unknown) := meeting (cases g).
 End Guards.
+
+(** The guards of an existential, in the form that they have in a universal. *)
+Fixpoint denied_parts (g : goal) : list goal :=
+  match g with Both g h => denied_parts g ++ denied_parts h | Yes p ts => [No p ts] | _ => [] end.
+
+(** Whether the system already shows [g]. *)
+Fixpoint satisfied (sys : system) book (env : scope positive) (g : goal) : bool :=
+  match g with
+  | Always => true
+  | Yes p ts => shown_true sys p (map (close env) ts)
+  | No p ts => shown_false sys p (map (close env) ts)
+  | Both g h => satisfied sys book env g &&& satisfied sys book env h
+  | Either g h => satisfied sys book env g ||| satisfied sys book env h
+  | Choose count g =>
+      some (fun values => satisfied sys book (values :: env) g)
+           (meeting sys book env count (denied_parts g))
+  | _ => false
+  end.
 
 (** From the end, where formulas usually have their time points: those differ soonest. *)
 Fixpoint same_values (st : store) (ts us : list unknown) : bool :=

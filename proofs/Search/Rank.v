@@ -93,7 +93,7 @@ Fixpoint dormant (sys : system) book (env : scope positive) (g : goal) : bool :=
   | _ => false
   end.
 
-Definition max_repeats : nat := 12.
+Definition max_repeats : nat := 10.
 
 Section Rank.
   Variables (G : guide) (sys : system) (a : agenda) (book : trie (list item)) (trails : list trail).
@@ -206,12 +206,15 @@ Section Rank.
     | _ => false
     end.
 
-  (** Any other premise, unless its fact has been traced so often that it may be a loop. *)
+  (** Any other premise, unless so many steps supply its kind that it may be a loop. *)
   Definition is_state (it : item) : bool :=
-    let fact it := heading Actions (arg 1 it) in
-    let same other := is_premise other &&& Pos.eqb (fact other) (fact it) in
+    let supplies step :=
+      match head step with
+      | Fires n => Pos.ltb 1 (sources (conclusions (nth n (rules (subject G)) send)) it)
+      | _ => false
+      end in
     is_premise it &&& negb (is_vague it ||| is_menu it) &&&
-    (length (filter same (past a)) <? max_repeats).
+    (length (filter supplies (settled a)) <? max_repeats).
 
   (** The goals that give the system its shape. *)
   Definition structural : option target :=
@@ -244,10 +247,10 @@ Section Rank.
     option_map Expect (lightest ready).
 
   (** The splits that multiply the work, and seldom end it. *)
-  Definition costly : option target :=
-    option_map Explain (find is_call (open a) orelse
-                        least (sources (all_conclusions G)) (filter is_premise (open a))) orelse
-    choice false.
+  Definition costly (start : positive) : option target :=
+    let premises := filter (fun it => Pos.leb start (id it) &&& is_premise it) (open a) in
+    option_map Explain (find is_call (open a) orelse least (sources (all_conclusions G)) premises)
+    orelse choice false.
 
   (** One impossible deduction closes the branch, and explaining the others first would only
       multiply the cases.  So when several look hard, each is probed on its own. *)
@@ -265,11 +268,11 @@ Section Rank.
     match hard, (if hopeful G then None else lightest unprobed), since (probes a) with
     | [it], Some _, _ => Some (Explain it)
     | _, Some it, _ => Some (Try it)
-    | [], None, Some _ => costly
+    | [], None, Some _ => costly start
     | _, None, Some _ => None
     | _, None, None =>
         option_map Explain (lightest hard) orelse
-        costly orelse
+        costly start orelse
         next_light light orelse
         option_map Guess_chain (find is_chain (open a))
     end.

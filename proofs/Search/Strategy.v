@@ -143,18 +143,8 @@ Section Strategy.
 
   End Branch.
 
-  Fixpoint satisfied (sys : system) (env : scope positive) (g : goal) : bool :=
-    match g with
-    | Always => true
-    | Yes p ts => shown_true sys p (map (close env) ts)
-    | No p ts => shown_false sys p (map (close env) ts)
-    | Both g h => satisfied sys env g &&& satisfied sys env h
-    | Either g h => satisfied sys env g ||| satisfied sys env h
-    | _ => false
-    end.
-
   (** Drops the disjunctions that already hold, and the goals that another atom has met. *)
-  Definition tidy (sys : system) (a : agenda) : agenda :=
+  Definition tidy (sys : system) book (a : agenda) : agenda :=
     let repeats it other :=
       match head it, head other with
       | Logged Actions _, Logged Actions _
@@ -162,12 +152,12 @@ Section Strategy.
           every2 (identical (bound sys)) (args it) (args other)
       | _, _ => false
       end in
-    on_choices (filter (fun c => negb (satisfied sys (context c) (body c))))
+    on_choices (filter (fun c => negb (satisfied sys book (context c) (body c))))
       (on_open (filter (fun it => is_deduction it ||| negb (some (repeats it) (past a)))) a).
 
   (** What follows from the formulas alone. *)
-  Definition propagate (sys : system) (a : agenda) : decision :=
-    find_cycle sys a orelse find_denied sys a orelse find_unit sys a.
+  Definition propagate (sys : system) book (a : agenda) : decision :=
+    find_cycle sys a orelse find_denied sys a orelse find_unit sys a orelse instantiate sys a book.
 
   Definition or_else_stop (d : decision) : agenda * move agenda W :=
     match d with Some d => d | None => (blank, Stop None) end.
@@ -191,10 +181,9 @@ Section Strategy.
       solve_power sys a trails orelse
       merge_deductions sys a orelse
       find_echo sys a orelse
-      let a := tidy sys a in
-      propagate sys a orelse
       let book := logbook st a in
-      instantiate sys a book orelse
+      let a := tidy sys book a in
+      propagate sys book a orelse
       let probe := since (probes a) in
       if match probe with Some (_, bound) => bound | None => limit end <? effort a then None
       else match best_target G sys a book trails, probe with
@@ -213,8 +202,8 @@ Section Strategy.
       dequeue a orelse
       find_denied sys a orelse
       unfold_first a (fun _ => true) orelse
-      let a := tidy sys a in
-      propagate sys a orelse
-      instantiate sys a (logbook (bound sys) a) orelse
+      let book := logbook (bound sys) a in
+      let a := tidy sys book a in
+      propagate sys book a orelse
       option_map (fun c => pursue sys a (Decide c)) (hd_error (choices a))).
 End Strategy.
