@@ -2,32 +2,27 @@
 
 import argparse
 import asyncio
-import json
 import math
 import os
 import signal
 import sys
-import time
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
 from rich.console import Console
-from rich.live import Live
 from rich.table import Table
 
 from tacit.claims import BUNDLED, Claim, find_model, read_claims, with_parts
-from tacit.display import notes, plain, tables
+from tacit.display import plain, prove_in_view
 from tacit.engines import ENGINES
 from tacit.engines.base import DECISIVE, Verdict
 from tacit.engines.coq import Coq
 from tacit.errors import TacitError
 from tacit.explain import story
 from tacit.process import Pool
-from tacit.results import Status
+from tacit.reports import as_json, as_markdown
 from tacit.runner import Run
-
-REDRAW_SECONDS = 0.25
 
 
 def _positive(text: str) -> float:
@@ -54,7 +49,10 @@ def _parser() -> argparse.ArgumentParser:
     add("models", nargs="*", metavar="MODEL|FILE", help="a model, .spthy or .pv (every model)")
     add("--engine", action="append", default=[], choices=list(ENGINES), help="only this prover")
     add("--lemma", action="append", default=[], metavar="NAME", help="only this lemma")
-    add("--json", action="store_true", help="print the results as JSON")
+    formats = prove.add_mutually_exclusive_group()
+    for name, report in {"JSON": as_json, "Markdown": as_markdown}.items():
+        flag, purpose = f"--{name.lower()}", f"print the results as {name}"
+        formats.add_argument(flag, action="store_const", dest="report", const=report, help=purpose)
 
     explain = commands.add_parser("explain", parents=[common], help="show an attack step by step")
     explain.set_defaults(command=_explain)
@@ -67,26 +65,12 @@ async def _prove(args: argparse.Namespace, pool: Pool, console: Console) -> int:
     known = read_claims(args.claims)
     run = Run(pool, with_parts(args.models or known, known), args.engine, args.lemma)
     await run.prepare()
-    if args.json:
+    if args.report:
         await run.prove(lambda: None)
-        print(json.dumps({"results": [r for row in run.rows for r in row.as_json()]}, indent=2))
+        print(args.report(run))
     else:
-        with Live(tables(run), console=console, auto_refresh=False) as live:
-            drawn = time.monotonic()
-
-            def redraw() -> None:
-                nonlocal drawn
-                if console.is_terminal and time.monotonic() - drawn > REDRAW_SECONDS:
-                    live.update(tables(run), refresh=True)
-                    drawn = time.monotonic()
-
-            await run.prove(redraw)
-            live.update(tables(run))
-        if not console.is_terminal:
-            console.line()
-        for note in notes(run):
-            console.print(note, soft_wrap=True)
-    return int(any(row.status() is Status.FAILED for row in run.rows))
+        await prove_in_view(run, console)
+    return int(run.failed())
 
 
 async def _explain(args: argparse.Namespace, pool: Pool, console: Console) -> int:
@@ -146,6 +130,8 @@ async def _run(args: argparse.Namespace) -> int:
     except asyncio.CancelledError:
         print("tacit: interrupted", file=sys.stderr)
         return 130
+    finally:
+        pool.close()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,12 +1,13 @@
 """The table of claims and verdicts, and the notes below it."""
 
 import shlex
-from collections import Counter, defaultdict
+import time
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from rich import box
-from rich.console import Group, RenderableType
+from rich.console import Console
+from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
@@ -15,7 +16,9 @@ from tacit.engines.base import DECISIVE, Outcome, Verdict
 from tacit.results import CACHED, Row, Status
 from tacit.runner import Run
 
-_WORDS = {Verdict.NOT_RUN: "not run", Verdict.NOT_APPLICABLE: "n/a"}
+REDRAW_SECONDS = 0.25
+
+WORDS = {Verdict.NOT_RUN: "not run", Verdict.NOT_APPLICABLE: "n/a"}
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -26,8 +29,8 @@ def plain(text: str, style: str = "") -> Text:
 def _cell(row: Row, outcome: Outcome | None) -> Text:
     if outcome is None:
         return Text("...", "dim")
-    if outcome.verdict in _WORDS:
-        return Text(_WORDS[outcome.verdict], "dim")
+    if outcome.verdict in WORDS:
+        return Text(WORDS[outcome.verdict], "dim")
     good = "yellow" if outcome.warnings else "green"
     style = good if outcome.verdict is row.claim.expected else "bold red"
     mark = "*" if outcome.cached else " "
@@ -51,19 +54,38 @@ def _table(rows: Sequence[Row], run: Run) -> Table:
     return table
 
 
-def tables(run: Run) -> RenderableType:
-    by_model = groupby(run.rows, lambda row: row.model.name)
-    return Group(*(_table(list(rows), run) for _, rows in by_model))
+async def prove_in_view(run: Run, console: Console) -> None:
+    """Prints each model's table when it is complete, and keeps the next one up to date."""
+    waiting = deque(run.by_model())
+    drawn = 0.0
+
+    def redraw() -> None:
+        nonlocal drawn
+        while waiting and all(all(row.outcomes.values()) for row in waiting[0]):
+            live.update("")
+            console.print(_table(waiting.popleft(), run))
+        if waiting and console.is_terminal and time.monotonic() - drawn > REDRAW_SECONDS:
+            live.update(_table(waiting[0], run), refresh=True)
+            drawn = time.monotonic()
+
+    with Live(console=console, auto_refresh=False, transient=True) as live:
+        redraw()
+        await run.prove(redraw)
+    for note in _notes(run):
+        console.print(note, soft_wrap=True)
 
 
-def notes(run: Run) -> Iterator[Text]:
+def _notes(run: Run) -> Iterator[Text]:
+    def label(row: Row) -> str:
+        return f"{row.model.name} {row.claim.lemma}" if len(run.models) > 1 else row.claim.lemma
+
     remarks: dict[tuple[str, str], list[str]] = defaultdict(list)
     for row in run.rows:
         for name, outcome in row.finished().items():
             if outcome.reason and name not in run.absent and name not in row.claim.not_applicable:
-                remarks[name, outcome.reason].append(row.claim.lemma)
+                remarks[name, outcome.reason].append(label(row))
             for warning in outcome.warnings:
-                remarks[name, f"warning: {warning}"].append(row.claim.lemma)
+                remarks[name, f"warning: {warning}"].append(label(row))
     for (name, remark), lemmas in remarks.items():
         which = ", ".join(lemmas) if len(lemmas) <= 3 else f"{len(lemmas)} lemmas"
         yield plain(f"{ENGINES[name].title}, {which}: {remark}", "yellow")
@@ -76,7 +98,4 @@ def notes(run: Run) -> Iterator[Text]:
         yield plain(f"{ENGINES[name].title} was not run: {reason}", "dim")
     if any(outcome.cached for row in run.rows for outcome in row.finished().values()):
         yield Text(f"* {CACHED}", "dim")
-    counts = Counter(row.status() for row in run.rows)
-    summary = ", ".join(f"{counts[status]} {status.value}" for status in Status if counts[status])
-    style = "bold red" if counts[Status.FAILED] else "bold green"
-    yield Text(f"{len(run.rows)} claim{'s' * (len(run.rows) != 1)}: {summary}", style)
+    yield Text(run.summary(), "bold red" if run.failed() else "bold green")

@@ -1,15 +1,17 @@
 """Putting every selected claim to every engine that can take it."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from tacit.claims import Claim, Model
 from tacit.engines import ENGINES
 from tacit.engines.base import Engine, Outcome, Verdict
 from tacit.errors import TacitError
 from tacit.process import Pool
-from tacit.results import Row
+from tacit.results import Row, Status
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Run:
     versions: dict[str, str] = field(default_factory=dict)
     absent: dict[str, str] = field(default_factory=dict)  # why, by engine
     rows: list[Row] = field(default_factory=list)
-    _jobs: list[tuple[Row, Engine]] = field(default_factory=list)
+    _jobs: dict[Engine, list[Row]] = field(default_factory=dict)
 
     def _engines(self, model: Model) -> list[str]:
         """The selected engines that read the model, or that it says why they cannot."""
@@ -62,7 +64,8 @@ class Run:
             return Outcome(Verdict.UNDECIDED if listed else Verdict.NOT_APPLICABLE, str(error))
 
     async def _plan(self, model: Model) -> list[Row]:
-        names = self._engines(model)
+        if not (names := self._engines(model)) and model.claims is not None:
+            return []
         loads = await asyncio.gather(*(self._load(model, name) for name in names))
         ready = [load for load in loads if isinstance(load, _Ready)]
         refusals = [load for load in loads if isinstance(load, Outcome)]
@@ -82,7 +85,7 @@ class Run:
                 for name, load in zip(names, loads, strict=True):
                     row.outcomes[name] = outcome = _foregone(row, name, load)
                     if outcome is None and isinstance(load, _Ready):
-                        self._jobs.append((row, load.engine))
+                        self._jobs.setdefault(load.engine, []).append(row)
         return rows
 
     async def prepare(self) -> None:
@@ -97,13 +100,32 @@ class Run:
             problem = "no selected engine that is installed can express these claims"
             raise TacitError("\n".join([problem, *self.absent.values()]))
 
+    def by_model(self) -> list[list[Row]]:
+        return [list(rows) for _, rows in groupby(self.rows, lambda row: row.model.name)]
+
+    def failed(self) -> bool:
+        return any(row.status() is Status.FAILED for row in self.rows)
+
+    def summary(self) -> str:
+        counts = Counter(row.status() for row in self.rows)
+        parts = [f"{counts[status]} {status.value}" for status in Status if counts[status]]
+        return f"{len(self.rows)} claim{'s' * (len(self.rows) != 1)}: {', '.join(parts)}"
+
     async def prove(self, on_change: Callable[[], None]) -> None:
         async def work(row: Row, engine: Engine) -> None:
             row.outcomes[engine.name] = await engine.report(row.claim.lemma)
             on_change()
 
-        jobs = sorted(self._jobs, key=lambda job: list(ENGINES).index(job[1].name))
-        await asyncio.gather(*(work(row, engine) for row, engine in jobs))
+        # A few files at a time: enough to keep every core busy, and they finish in order.
+        window = asyncio.Semaphore(self.pool.jobs + 1)
+
+        async def work_through(engine: Engine) -> None:
+            async with window:
+                await asyncio.gather(*(work(row, engine) for row in self._jobs[engine]))
+
+        place = {model.name: number for number, model in enumerate(self.models)}
+        engines = sorted(self._jobs, key=lambda engine: place[self._jobs[engine][0].model.name])
+        await asyncio.gather(*map(work_through, engines))
 
 
 def _foregone(row: Row, engine: str, load: _Ready | Outcome) -> Outcome | None:

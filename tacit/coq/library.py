@@ -5,12 +5,13 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from tacit.cache import Entry, cache_path, digest, remembered
 from tacit.errors import TacitError
 from tacit.files import PROOFS
-from tacit.process import Finished, Pool
+from tacit.process import Command, Finished, Pool
 
 BUILD_SECONDS = 600
 THEOREMS = [
@@ -20,6 +21,7 @@ ALLOWED_AXIOMS = {"Classical_Prop.classic"}
 
 # Coq's default heap is slow to set up, and most of these runs are short.
 _ENVIRONMENT = {"OCAMLRUNPARAM": "s=256k,o=400"}
+_END = "end_of_request"
 _REQUIRE = re.compile(r"^From Tacit Require (?:Export |Import )?(.*)\.$", re.MULTILINE)
 
 
@@ -29,17 +31,30 @@ class Library:
     pool: Pool
     axioms: Sequence[str] = ()
 
-    async def compile(self, file: Path, text: str, timeout: float | None = None) -> Finished:
-        """Files that lie side by side can require each other, as `From Checked`."""
+    def _prepare(self, file: Path, text: str) -> list[str | Path]:
+        """Writes a file, and gives the options that it needs. Files that lie side by side can
+        require each other, as `From Checked`."""
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text, encoding="utf-8")
-        paths: Sequence[str | Path] = ["-Q", self.directory, "Tacit"]
+        options: list[str | Path] = ["-q", "-w", "-all", "-Q", self.directory, "Tacit"]
         if not file.is_relative_to(self.directory):
-            paths = [*paths, "-Q", file.parent, "Checked"]
-        command = ["coqc", "-q", "-noglob", "-w", "-all", *paths, file]
+            options += ["-Q", file.parent, "Checked"]
+        return options
+
+    async def compile(self, file: Path, text: str, timeout: float | None = None) -> Finished:
+        command = ["coqc", "-noglob", *self._prepare(file, text), file]
         return await self.pool.run(
             command, timeout=timeout, environment=_ENVIRONMENT, directory=file.parent
         )
+
+    async def check(self, file: Path, text: str, theorem: str, timeout: float) -> Finished:
+        """Like `compile`, for a file that no other requires. Starting Coq takes longer than
+        most lemmas do, so one Coq loads many files. Each must name its own `theorem`."""
+        command = Command(["coqtop", *self._prepare(file, text)], _ENVIRONMENT, file.parent)
+        request = f'Load "./{file.name}".\nCheck {theorem}.\nLocate {_END}.\n'
+        run = await self.pool.ask(command, request, _END, timeout)
+        accepted = re.search(rf"\b{theorem}\s+: ", run.output) and "Error" not in run.output
+        return run if run.status or accepted else replace(run, status=1)
 
     async def must_compile(self, file: Path, text: str) -> Finished:
         run = await self.compile(file, text, BUILD_SECONDS)
@@ -75,11 +90,16 @@ async def _build(library: Library, sources: dict[str, str]) -> Entry:
     return {"axioms": sorted(axioms)}
 
 
-async def built_library(pool: Pool, version: str, root: Path = PROOFS) -> Library:
-    sources = {
+@cache
+def _sources(root: Path) -> dict[str, str]:
+    return {
         ".".join(file.relative_to(root).with_suffix("").parts): file.read_text(encoding="utf-8")
         for file in sorted(root.rglob("*.v"))
     }
+
+
+async def built_library(pool: Pool, version: str, root: Path = PROOFS) -> Library:
+    sources = _sources(root)
     marker = cache_path("coq", digest(version, *sources, *sources.values()), "built.json")
     library = Library(marker.parent / "library", pool)
     entry, _ = await remembered(marker, lambda: _build(library, sources), lambda _: True)

@@ -42,16 +42,20 @@ class Outcome:
     cached: bool = False
 
 
-async def cached_outcome(path: Path, compute: Callable[[], Awaitable[Outcome]]) -> Outcome:
+async def cached_outcome(
+    path: Path, compute: Callable[[], Awaitable[Outcome]], *, with_warnings: bool = True
+) -> Outcome:
     """Only a decision is kept: another try, or a higher limit, may settle the rest."""
 
     async def entry() -> Entry:
         return asdict(await compute())
 
-    got, cached = await remembered(path, entry, lambda got: got["verdict"] in DECISIVE)
-    return Outcome(
-        Verdict(got["verdict"]), got["reason"], tuple(got["warnings"]), got["seconds"], cached
-    )
+    def keep(got: Entry) -> bool:
+        return got["verdict"] in DECISIVE and (with_warnings or not got["warnings"])
+
+    got, cached = await remembered(path, entry, keep)
+    verdict, warnings = Verdict(got["verdict"]), tuple(got["warnings"])
+    return Outcome(verdict, got["reason"], warnings, got["seconds"], cached or got["cached"])
 
 
 class Engine(ABC):

@@ -15,13 +15,15 @@ _TACTIC = r"""\btactic\s*:\s*\w+(?:
       \s+ | //[^\n]* | /\*(?s:.*?)\*/ | [&|] | not\b
     | presort\s*:\s*\w+ | (?:de)?prio\s*:\s*(?:\{\w*\})? | \w+(?:[ \t]*"[^"]*")+
 )*"""
+_FLAG = r"(?:not\s+|¬\s*)?(?!not\b)\w+"
 _TOKEN = re.compile(
     rf"""(?P<constant>'[^'\n]*')
     | (?P<ignored>//[^\n]* | \b[^\W\d_]+\{{\*(?:[^*\\]|\\[*\\])*\*\}} | {_TACTIC})
     | (?P<comment>/\*)
     | \#include\s*"(?P<include>[^"\n]*)"
     | \#define\s+(?P<define>\w+)
-    | \#ifdef\s+(?P<ifdef>(?:not\s+|¬\s*)?\w+(?:\s*[&|∧∨]\s*(?:not\s+|¬\s*)?\w+)*)
+    | \#ifdef\s+(?P<ifdef>{_FLAG}(?:\s*[&|∧∨]\s*{_FLAG})*)
+    | (?P<malformed>\#ifdef\b)
     | (?P<else>\#else\b)
     | (?P<endif>\#endif\b)""",  # noqa: RUF001
     re.VERBOSE,
@@ -93,6 +95,8 @@ class _Reader:
                     self.flags.add(token["define"])
                 case "ifdef":
                     conditions.append((self.holds(token["ifdef"]), here))
+                case "malformed":
+                    raise TacitError("#ifdef takes flags with not, & and |, and no brackets", here)
                 case "else" | "endif" if not conditions:
                     raise TacitError(f"{token[0]} without #ifdef", here)
                 case "else":
