@@ -14,7 +14,7 @@ Record pending :=
 (** A probe asks whether one deduction is impossible on its own. *)
 Record probing := {
   since : option (positive * nat);  (* in a probe: its first claim, and its bound on the effort *)
-  survivors : list positive         (* the deductions that a probe could not refute *)
+  survivors : list positive         (* the goals that a probe could not refute *)
 }.
 
 Record agenda := {

@@ -31,6 +31,7 @@ Inductive target :=
 | Explain (it : item)
 | Expect (it : item)       (* all that is left looks easy: see first whether it is a trace *)
 | Try (it : item)          (* probe this deduction *)
+| Survey (it : item)       (* probe all that was put off, up to this premise *)
 | Guess_chain (it : item)  (* a chain from a message of unknown shape *)
 | Decide (c : pending)
 | Compare (it : item).     (* two time points, of which one is not before the other *)
@@ -252,19 +253,28 @@ Section Rank.
     option_map Explain (find is_call (open a) orelse least (sources (all_conclusions G)) premises)
     orelse choice false.
 
+  Definition is_unprobed (it : item) : bool := negb (some (Pos.eqb (id it)) (survivors (probes a))).
+
+  (** What was put off may close the branch alone, and deductions may never end. *)
+  Definition survey : option target :=
+    match find is_premise (open a) with
+    | Some it => if negb (hopeful G) &&& is_unprobed it then Some (Survey it) else None
+    | None => None
+    end.
+
   (** One impossible deduction closes the branch, and explaining the others first would only
       multiply the cases.  So when several look hard, each is probed on its own. *)
   Definition best_target : option target :=
     structural orelse
     match since (probes a) with
-    | None => option_map Explain (find premature (open a)) orelse choice true
+    | None => option_map Explain (find premature (open a)) orelse choice true orelse survey
     | Some _ => None
     end orelse
     let start := match since (probes a) with Some (start, _) => start | None => 1%positive end in
     let goals := filter (fun it => Pos.leb start (id it) &&& wanting it) (open a) in
     let given := match goals with [] => [] | _ => at_hand end in
     let '(light, hard) := partition (fun it => easy max_depth given (arg 1 it)) goals in
-    let unprobed := filter (fun it => negb (some (Pos.eqb (id it)) (survivors (probes a)))) hard in
+    let unprobed := filter is_unprobed hard in
     match hard, (if hopeful G then None else lightest unprobed), since (probes a) with
     | [it], Some _, _ => Some (Explain it)
     | _, Some it, _ => Some (Try it)

@@ -126,21 +126,21 @@ Section Strategy.
 
     Definition effort : nat := guesses a + length (filter is_protocol_step (settled a)).
 
+    Definition probe (it : item) (start : positive) (trial : agenda) : agenda * move agenda W :=
+      let '(Build_probing outer tried) := probes a in
+      let bound := match outer with Some (_, bound) => bound | None => probe_depth + effort end in
+      (with_probes (Build_probing outer (id it :: tried)) a,
+       Probe (with_probes (Build_probing (Some (start, bound)) []) trial)).
+
     Definition pursue (t : target) : agenda * move agenda W :=
       match t with
       | Explain it | Expect it => (settle it a, Split (Unfold (id it)))
-      | Try it =>
-          let '(Build_probing outer tried) := probes a in
-          let bound :=
-            match outer with Some (_, bound) => bound | None => probe_depth + effort end in
-          (with_probes (Build_probing outer (id it :: tried)) a,
-           Probe (with_queue [Unfold (id it)]
-                    (with_probes (Build_probing (Some (serial sys, bound)) []) (settle it a))))
+      | Try it => probe it (serial sys) (with_queue [Unfold (id it)] (settle it a))
+      | Survey it => probe it 1 (on_open (filter (fun it => negb (is_deduction it))) a)
       | Guess_chain it => (guessed (discard it a), Split (Unfold (id it)))
       | Decide c => (drop_choice c, Split (Recall (label c)))
       | Compare it => (on_denials (without it) a, Split (Unfold (id it)))
       end.
-
   End Branch.
 
   (** Drops the disjunctions that already hold, and the goals that another atom has met. *)
@@ -184,9 +184,9 @@ Section Strategy.
       let book := logbook st a in
       let a := tidy sys book a in
       propagate sys book a orelse
-      let probe := since (probes a) in
-      if match probe with Some (_, bound) => bound | None => limit end <? effort a then None
-      else match best_target G sys a book trails, probe with
+      let probing := since (probes a) in
+      if match probing with Some (_, bound) => bound | None => limit end <? effort a then None
+      else match best_target G sys a book trails, probing with
            | Some (Expect _ as t), _ =>
                option_map (fun found => (a, Stop (Some found))) (finish sys a) orelse
                Some (pursue sys a t)
