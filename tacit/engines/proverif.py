@@ -2,10 +2,12 @@
 
 ProVerif has neither names for queries nor includes, so two kinds of comment supply them:
 `(* lemma NAME *)` or `(* lemma NAME: exists-trace *)`, and `(* library: FILE.pvl *)`.
+A third gives queries their own hints: `(* search: FILE.pvl for NAME ... *)` is one more library
+for those lemmas, and `(* search: FILE.pvl *)` for those that no such comment names.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +20,8 @@ from tacit.process import Finished
 
 _COMMENT_EDGE = re.compile(r"\(\*|\*\)")
 _LIBRARY = re.compile(r"^\(\* library: (.+?) \*\)[ \t]*$", re.MULTILINE)
+_SEARCH = re.compile(r"^\(\* search: (\S+)(?:\s+for\s([^*]+))?\s*\*\)", re.MULTILINE)
+_RESTRICTION = re.compile(r"(?<![\w'])restriction(?![\w'])")
 _NAME = re.compile(r"\(\*\s*lemma (\w+)(: exists-trace)?\s*\*\)\s*$")
 _DECLARATION = re.compile(r"(?<![\w'])(?:query|noninterf|weaksecret)(?![\w'])[^.]*\.")
 _MAIN = re.compile(r"(?<![\w'])(?:process|equivalence)(?![\w'])")
@@ -80,25 +84,44 @@ class ProVerif(Engine):
                 if name in self.queries:
                     raise TacitError(f"there is already a lemma {name}", Position(path, line))
                 self.queries[name] = _Query(path, *found.span(), bool(comment and comment[2]))
+        self._read_searches(text)
 
-    def _only(self, lemma: str | None) -> list[str]:
-        """The files, with every other query blanked out."""
+    def _read_searches(self, text: str) -> None:
+        """The search files by lemma, and the default ones under None."""
+        self.searches: dict[str | None, dict[Path, str]] = {None: {}}
+        for found in _SEARCH.finditer(text):
+            position = Position(self.path, text.count("\n", 0, found.start()) + 1)
+            path = self.path.parent / found[1]
+            code = _without_comments(read_text(path, position))
+            if _DECLARATION.search(code):
+                raise TacitError(f"{found[1]} is a search file, and cannot have a query", position)
+            for name in (found[2] or "").split() or [None]:
+                if name is not None and name not in self.queries:
+                    raise TacitError(f"there is no lemma {name}", position)
+                self.searches.setdefault(name, {})[path] = code
+
+    def _search(self, lemma: str) -> dict[Path, str]:
+        return self.searches.get(lemma, self.searches[None])
+
+    def _only(self, lemma: str) -> dict[Path, str]:
+        """The files, with every other query blanked out, and the lemma's search files."""
         code = dict(self.code)
         for name, query in self.queries.items():
             text = code[query.file]
             if name != lemma and not _MAIN.match(text, query.start):
                 blank = _blank(text[query.start : query.end])
                 code[query.file] = text[: query.start] + blank + text[query.end :]
-        return list(code.values())
+        main = code.pop(self.path)
+        return code | self._search(lemma) | {self.path: main}
 
     async def _run(
-        self, texts: Sequence[str], *options: str, timeout: float | None = None
+        self, files: Mapping[Path, str], *options: str, timeout: float | None = None
     ) -> Finished:
         with TemporaryDirectory(prefix="tacit-") as root:
             *libraries, main = names = [
-                f"{n}-{path.stem}{path.suffix.lower()}" for n, path in enumerate(self.code)
+                f"{n}-{path.stem}{path.suffix.lower()}" for n, path in enumerate(files)
             ]
-            for name, text in zip(names, texts, strict=True):
+            for name, text in zip(names, files.values(), strict=True):
                 Path(root, name).write_text(text, encoding="utf-8")
             flags = [word for name in libraries for word in ("-lib", name)]
             command = [self.program, *options, *flags, main]
@@ -106,25 +129,29 @@ class ProVerif(Engine):
 
     async def load(self) -> Sequence[str]:
         self._read()
-        texts = list(self.code.values())
 
         async def inspect() -> Entry:
-            run = await self._run(texts, "-parse-only", timeout=SET_UP_SECONDS)
+            run = await self._run(self.code, "-parse-only", timeout=SET_UP_SECONDS)
             if run.status:
                 message = re.sub(r'File "(?:\./)?\d+-', 'File "', run.failure())
                 raise TacitError(f"ProVerif cannot read this model: {message}", self.path)
             return {}
 
-        await remembered(self.cache_file(*texts), inspect, lambda _: True)
+        await remembered(self.cache_file(*self.code.values()), inspect, lambda _: True)
         return list(self.queries)
 
     async def _decide(self, lemma: str) -> Outcome:
-        texts, exists = self._only(lemma), self.queries[lemma].exists_trace
+        files, exists = self._only(lemma), self.queries[lemma].exists_trace
+        texts = list(files.values())
+        # A search that leaves traces out can find one, but cannot show that there is none.
+        narrowed = any(map(_RESTRICTION.search, self._search(lemma).values()))
 
         async def prove() -> Outcome:
-            run = await self._run(texts)
+            run = await self._run(files)
             _, found, summary = run.output.rpartition("Verification summary:")
             answers = _ANSWER.findall(summary) if found and run.status == 0 else []
+            if narrowed:
+                answers = [answer.replace("is true", "cannot be proved") for answer in answers]
             warnings = tuple(dict.fromkeys(re.findall(r"^Warning: (.*)", run.output, re.MULTILINE)))
             if any(re.search(r"(?<![\w'])axiom(?![\w'])", text) for text in texts):
                 warnings += ("the model assumes an axiom",)
@@ -140,4 +167,5 @@ class ProVerif(Engine):
                 return Outcome(Verdict.UNDECIDED, reason, warnings, run.seconds)
             return Outcome(verdict, "", warnings, run.seconds)
 
-        return await cached_outcome(self.cache_file(*texts, f"exists-trace: {exists}"), prove)
+        question = f"exists-trace: {exists}, narrowed: {narrowed}"
+        return await cached_outcome(self.cache_file(*texts, question), prove)
