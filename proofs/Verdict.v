@@ -9,6 +9,10 @@ From Tacit Require Export Checker.Laws Search.Strategy Search.Script.
 Definition max_steps : nat := 48.
 Definition max_moves : nat := 20 * max_depth.
 
+(** Enough steps for three sessions. *)
+Definition first_limit (T : theory) : nat :=
+  Nat.min max_steps (Nat.max 16 (3 * length (own_rules (protocol_of T)))).
+
 Definition is_closed {W} (o : outcome W) : bool := match o with Closed => true | _ => false end.
 
 Section Problem.
@@ -57,7 +61,7 @@ Section Problem.
 
   (** The first branch that stays open is usually a trace, so one dive comes first. *)
   Definition some_trace : bool :=
-    negb (fails (witness ((false, 20) :: map (pair true) [4; 8; 12; 24; max_steps]))).
+    negb (fails (witness ((false, 4 + first_limit T) :: map (pair true) [4; 8; 12; 24; max_steps]))).
 
   (** For explanations: a confirmed script with as few steps as the search can find. *)
   Definition short_script : option (list line) :=
@@ -100,7 +104,7 @@ Definition no_trace (T : theory) (f : formula) (helpers : list formula) : bool :
   some (fun limit =>
           refutes T f helpers limit |||
           match Induction.earliest f with Some g => refutes T g helpers limit | None => false end)
-       [16; max_steps].
+       [first_limit T; max_steps].
 
 Lemma no_trace_sound T f helpers :
   Forall (all_traces T) helpers -> no_trace T f helpers = true -> ~ exists_trace T f.
