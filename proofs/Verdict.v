@@ -24,7 +24,7 @@ Section Problem.
     let L := protocol_laws P in
     let g := all_of (map (normalise true) (helpers ++ restrictions T ++ [f])) in
     fun hopeful persevere limit =>
-      refutation L (backwards (guide_for hopeful T f) limit finish) persevere max_moves blank g.
+      refutation L (backwards (guide_for hopeful T f g) limit finish) persevere max_moves blank g.
 
   (** [helpers] are lemmas that the search may use. *)
   Definition refutes (helpers : list formula) (limit : nat) : bool :=

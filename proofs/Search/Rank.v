@@ -5,6 +5,7 @@ From Tacit Require Export Search.Guards Search.Paths.
 (** What the ranking needs to know about the problem as a whole. *)
 Record guide := {
   subject : protocol;
+  first_derived : positive;  (* the claims before this one stand in the problem itself *)
   hopeful : bool;  (* the search expects to find a trace, so a probe would seldom pay *)
   all_actions : list pattern;
   all_conclusions : list pattern;
@@ -19,8 +20,9 @@ Fixpoint denies_deduction (g : goal) : bool :=
   | _ => false
   end.
 
-Definition guide_for (hopeful : bool) (T : theory) (f : formula) : guide :=
+Definition guide_for (hopeful : bool) (T : theory) (f : formula) (problem : goal) : guide :=
   {| subject := protocol_of T;
+     first_derived := match assume [] problem empty with Some sys => serial sys | None => 1 end;
      hopeful := hopeful;
      all_actions := flat_map actions (rules (protocol_of T));
      all_conclusions := flat_map conclusions (rules (protocol_of T));
@@ -228,11 +230,15 @@ Section Rank.
              (filter is_action (open a))) orelse
     option_map Compare (find is_comparison (denials a)).
 
+  Definition urgent (c : pending) : bool :=
+    (Pos.ltb (label c) (first_derived G) &&& speaks_of_events (body c))
+    ||| negb (dormant sys book (context c) (body c)).
+
   (** The oldest disjunction of a kind that needs attention. *)
   Definition choice (about_events : bool) : option target :=
     option_map Decide
-      (find (fun c => Bool.eqb about_events (speaks_of_events (body c))
-                      &&& negb (dormant sys book (context c) (body c))) (rev (choices a))).
+      (find (fun c => Bool.eqb about_events (speaks_of_events (body c)) &&& urgent c)
+            (rev (choices a))).
 
   (** Whether the wanted message waits for an exponentiation. *)
   Definition unsettled (it : item) : bool :=
