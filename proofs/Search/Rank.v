@@ -121,16 +121,20 @@ Section Rank.
     | _, t => t :: found
     end.
 
-  (** What the steps so far send in the clear, and what the attacker has been shown to know. *)
-  Definition at_hand : list unknown :=
+  (** What the steps so far send in the clear. *)
+  Definition in_the_clear : list unknown :=
     fold_right (fun it found =>
       match head it, arg 1 it with
       | Fires n, App _ values =>
           fold_right (fun p => halves max_depth (fill values p)) found
                      (outputs (nth n (rules (subject G)) send))
-      | Logged Deductions _, m => if is_pair (walk st m) then found else walk st m :: found
       | _, _ => found
       end) [] (settled a).
+
+  (** What the attacker has been shown to know, at some time. *)
+  Definition learnt : list unknown :=
+    filter (fun m => negb (is_pair m))
+           (map (fun it => walk st (arg 1 it)) (filter is_deduction (settled a))).
 
   Fixpoint easy (fuel : nat) (given : list unknown) (t : unknown) : bool :=
     match fuel, walk st t with
@@ -278,7 +282,8 @@ Section Rank.
     end orelse
     let start := match since (probes a) with Some (start, _) => start | None => 1%positive end in
     let goals := filter (fun it => Pos.leb start (id it) &&& wanting it) (open a) in
-    let given := match goals with [] => [] | _ => at_hand end in
+    let public := match goals with [] => [] | _ => in_the_clear end in
+    let given := learnt ++ public in
     let '(light, hard) := partition (fun it => easy max_depth given (arg 1 it)) goals in
     let unprobed := filter is_unprobed hard in
     match hard, (if hopeful G then None else lightest unprobed), since (probes a) with
@@ -288,6 +293,9 @@ Section Rank.
     | _, None, Some _ => None
     | _, None, None =>
         option_map Explain (lightest hard) orelse
+        (* What the attacker has learnt, it may not have learnt in time. *)
+        option_map Explain
+          (lightest (filter (fun it => negb (easy max_depth public (arg 1 it))) light)) orelse
         costly start orelse
         next_light light orelse
         option_map Guess_chain (find is_chain (open a))
