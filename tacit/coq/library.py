@@ -47,14 +47,18 @@ class Library:
             command, timeout=timeout, environment=_ENVIRONMENT, directory=file.parent
         )
 
-    async def check(self, file: Path, text: str, theorem: str, timeout: float) -> Finished:
+    async def check(
+        self, file: Path, text: str, first: str, theorem: str, timeout: float
+    ) -> Finished:
         """Like `compile`, for a file that no other requires. Starting Coq takes longer than
-        most lemmas do, so one Coq loads many files. Each must name its own `theorem`."""
+        most lemmas do, so one Coq reads many files. It forgets each from its `first` name on."""
         command = Command(["coqtop", *self._prepare(file, text)], _ENVIRONMENT, file.parent)
-        request = f'Load "./{file.name}".\nCheck {theorem}.\nLocate {_END}.\n'
+        request = f"{text}Check {theorem}.\nReset {first}.\nLocate {_END}.\n"
         run = await self.pool.ask(command, request, _END, timeout)
-        accepted = re.search(rf"\b{theorem}\s+: ", run.output) and "Error" not in run.output
-        return run if run.status or accepted else replace(run, status=1)
+        error = re.search(r"^Error:.*?(?=^\w+ < |\Z)", run.output, re.MULTILINE | re.DOTALL)
+        if run.status or (not error and re.search(rf"\b{theorem}\s+: ", run.output)):
+            return run
+        return replace(run, status=1, output=error[0] if error else run.output)
 
     async def must_compile(self, file: Path, text: str) -> Finished:
         run = await self.compile(file, text, BUILD_SECONDS)

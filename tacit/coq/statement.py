@@ -36,7 +36,7 @@ class Statement:
 
     def theorem(self, helpers: Sequence["Statement"], *, holds: bool) -> str:
         kind = "exists_trace" if self.exists_trace else "all_traces"
-        given = ""
+        claim, given = self.claim, ""
         if self.needs_refutation(holds=holds):
             proofs = "Forall_nil _"
             for helper in reversed(helpers):
@@ -45,9 +45,9 @@ class Statement:
         return (
             HEADER
             + "".join(f"From Checked Require Import {helper.module}.\n" for helper in helpers)
-            + f"\nDefinition {self.claim} : formula :=\n  {self.formula}.\n\n"
+            + f"\nDefinition {claim} : formula :=\n  {self.formula}.\n\n"
             f"Theorem {self.theorem_name(holds=holds)} :\n"
-            f"  {'' if holds else '~ '}{kind} T {self.claim}.\nProof.\n"
-            f"  refine ({kind}_{'verified' if holds else 'falsified'} T {self.claim}{given} _).\n"
+            f"  {'' if holds else '~ '}{kind} T {claim}.\nProof.\n"
+            f"  refine ({kind}_{'verified' if holds else 'falsified'} T {claim}{given} _).\n"
             "  vm_cast_no_check (eq_refl true).\nQed.\n"
         )

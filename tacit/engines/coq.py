@@ -89,11 +89,11 @@ class Coq(Engine):
         refutes = statement.needs_refutation(holds=holds)
         helpers = await self._helpers(lemma) if lemma and refutes else []
         file = self.directory / f"{statement.module}.v"
-        text = statement.theorem(helpers, holds=holds)
+        text, theorem = statement.theorem(helpers, holds=holds), statement.theorem_name(holds=holds)
         run = await (
             self.library.compile(file, text, timeout)
             if statement.reused and holds
-            else self.library.check(file, text, statement.theorem_name(holds=holds), timeout)
+            else self.library.check(file, text, statement.claim, theorem, timeout)
         )
         if run.status == 0:
             return Outcome(verdict, seconds=run.seconds)

@@ -1,4 +1,4 @@
-"""Seeded small theories: two or three roles that pass messages, with flaws by chance."""
+"""Seeded small theories: roles that pass messages or agree on a key, with flaws by chance."""
 
 import random
 import re
@@ -16,6 +16,17 @@ OPTIONS = [
     "rule LeakSk: [ !Keys($A, ~sk, ~psk) ] --[ Leak($A) ]-> [ Out(~sk) ]",
     "rule LeakPsk: [ !Keys($A, ~sk, ~psk) ] --[ Leak($A) ]-> [ Out(~psk) ]",
     'restriction once: "All A #i #j. Made(A) @ i & Made(A) @ j ==> #i = #j"',
+]
+
+DH_PRELUDE = """
+builtins: diffie-hellman
+restriction different: "All a #i. Ne(a, a) @ i ==> F"
+"""
+
+DH_OPTIONS = [
+    "rule LeakExponent: [ !Exponent($A, ~x) ] --[ Leak($A) ]-> [ Out(~x) ]",
+    "rule Square: [ !Exponent($A, ~x) ] --> [ Out('g'^~x^~x) ]",
+    "rule Mask: [ !Keys($A, ~sk, ~psk), St($A, ~sk, ~psk, ~x) ] --> [ Out(~psk^~x) ]",
 ]
 
 # How to protect a message: as sent, as received, and what the receiver then computes.
@@ -90,10 +101,44 @@ def _rules(rng):
         )
 
 
+def _exchange(rng):
+    """A Diffie-Hellman exchange. Its actions have the names of those of `_rules`."""
+    tag = rng.choice(["'none'", "h(<{0}, ~psk>)", "h(<{0}, {1}, ~psk>)", "sign(<{0}, {1}>, ~sk)"])
+    first = rng.choice(["'none'", "h(<'first', {0}, ~psk>)"])
+    key = rng.choice(["{0}", "h({0})", "h(<{0}, {1}, {2}>)", "h(<{0}, ~psk>)"])
+    share, shared = rng.choice([("'g'^~y", "X^~y"), ("'g'^~y", "X^~y"), ("'g'^~sk", "X^~sk")])
+    refusal = rng.choice(["", ", Ne(X, 'g')"])
+    x = "'g'^~x"
+    yield (
+        f"rule Offer [no_derivcheck]: [ !Keys($A, ~sk, ~psk), Fr(~x) ] -->"
+        f" [ St($A, ~sk, ~psk, ~x), !Exponent($A, ~x), Out(<{x}, {first.format(x)}>) ]"
+    )
+    yield (
+        "rule Answer [no_derivcheck]:"
+        f" [ !Keys($A, ~sk, ~psk), Fr(~y), In(<X, {first.format('X')}>) ]"
+        f" --[ Sent0($A, {key.format(shared, 'X', share)}){refusal} ]->"
+        f" [ Out(<{share}, {tag.format(share, 'X')}>) ]"
+    )
+    yield (
+        f"rule Finish [no_derivcheck]: [ St($A, ~sk, ~psk, ~x), In(<Y, {tag.format('Y', x)}>) ]"
+        f" --[ Got0($A, {key.format('Y^~x', x, 'Y')}) ]-> [ ]"
+    )
+    yield from (option for option in DH_OPTIONS if rng.random() < 0.3)
+
+
+def prelude(seed):
+    return PRELUDE + DH_PRELUDE * _is_exchange(seed)
+
+
+def _is_exchange(seed):
+    return seed % 5 == 4
+
+
 def generate(seed):
     """The items of a theory. Its lemmas come last, and are named l0, l1 and so on."""
     rng = random.Random(seed)
-    items = [*_rules(rng), *(option for option in OPTIONS if rng.random() < 0.5)]
+    rules = _exchange(rng) if _is_exchange(seed) else _rules(rng)
+    items = [*rules, *(option for option in OPTIONS if rng.random() < 0.5)]
     steps = len(re.findall(r"Sent\d", " ".join(items)))
     for number, lemma in enumerate(rng.sample(LEMMAS, 4)):
         step = rng.randrange(steps)

@@ -28,11 +28,14 @@ BREAKS = {
     ),
     "skipping the Finished check": Break(
         {
-            "tamarin/kemtls.spthy": (
+            "tamarin/kemtls/finished.spthy": (
                 "In(record($suite, SAHTS, SF))",
                 "In(record($suite, SAHTS, unchecked))",
             ),
-            "proverif/kemtls.pv": ("if SF = Finished(finished(MS, s_finished, CH_CF)) then", ""),
+            "proverif/kemtls/finished.pvl": (
+                "if SF = Finished(finished(MS, s_finished, CH_CF)) then",
+                "",
+            ),
         },
         falls=["explicit_authentication", "client_fs"],
         stands=["client_wfs2"],
@@ -40,7 +43,10 @@ BREAKS = {
     "leaving negotiation out of the transcript": Break(
         {
             "tamarin/kemtls/hello.spthy": ("CH_SH = <CH, SH>", "CH_SH = <fst(snd(CH)), SH>"),
-            "proverif/kemtls.pv": ("let CH_SH = (CH, SH) in", "let CH_SH = (r_c, r_s, ct_e) in"),
+            "proverif/kemtls/hello.pvl": (
+                "let CH_SH = (CH, SH) in",
+                "let CH_SH = (r_c, r_s, ct_e) in",
+            ),
         },
         falls=["client_best_suite"],
         stands=["client_supported_suite", "explicit_authentication"],

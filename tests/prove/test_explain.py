@@ -35,6 +35,21 @@ def test_a_users_theory_and_its_text_stay_text(theory, tacit):
     in_order(done.stdout, "sends box = senc(~m, '[bold]?[2J')", "opens ~m by sdec(box,", "knows ~m")
 
 
+def test_an_attack_on_diffie_hellman(theory, tacit):
+    path = theory("""
+        builtins: diffie-hellman
+        rule Agree: let key = 'g'^~y^~x in [ Fr(~x), Fr(~y) ] --[ Secret(key) ]->
+          [ Out(<'g'^~x^~x, ~x, ~y>) ]
+        rule Mask: [ Fr(~m), Fr(~r) ] --[ Masked(~m) ]-> [ Out(<~m^~r, ~r>) ]
+        lemma secret: "All k #i. Secret(k) @ i ==> not(Ex #j. K(k) @ j)"
+        lemma masked: "All m #i. Masked(m) @ i ==> not(Ex #j. K(m) @ j)"
+    """)
+    in_order(
+        tacit("explain", path, "secret").stdout, "Secret(key)", "raises key = 'g'^", "knows key"
+    )
+    in_order(tacit("explain", path, "masked").stdout, "raises ~m = ~m^~r^inv(~r)", "knows ~m")
+
+
 def test_a_true_claim_has_no_attack(tacit):
     done = tacit("explain", "kemtls", "certified_key")
     assert done.returncode == 0

@@ -10,9 +10,17 @@ from tacit.errors import TacitError
 from tacit.spthy import syntax as s
 from tacit.spthy.reader import read_theory
 
+DH = "builtins: diffie-hellman "
 REFUSED = [
-    ("builtins: diffie-hellman", "builtin diffie-hellman"),
-    ("rule A: [ In(x) ] --> [ Out('g'^x) ]", "Diffie-Hellman"),
+    ("builtins: bilinear-pairing", "builtin bilinear-pairing"),
+    ("rule A: [ Fr(~x) ] --> [ Out('g'^~x) ]", "needs `builtins: diffie-hellman`"),
+    (DH + "rule A: [ In(x) ] --> [ Out('g'^x) ]", "exponent that is not a fresh variable"),
+    (DH + "rule A: [ Fr(~x) ] --> [ Out('g'^(~x * ~x)) ]", "products of exponents"),
+    (DH + "rule A: [ Fr(~x) ] --> [ Out(inv(~x)) ]", "symbol inv"),
+    (DH + "rule A: [ In(DH_neutral) ] --> [ ]", "symbol DH_neutral"),
+    (DH + "rule A: [ Fr(~x), In(y^~x) ] --> [ Out(y) ]", "no premise gives y"),
+    (DH + "functions: log/1 equations: log('g'^x) = x", "equation cannot use `^`"),
+    (DH + "lemma l: \"Ex ~x #i. A('g'^~x) @ i\"", "^ can stand in a rule"),
     ("rule A: [ In(x) ] --> [ Out(x + x) ]", "multisets"),
     ("rule A: [ In(x) ] --> [ Out(x XOR x) ]", "XOR"),
     ("rule A: [ In(%n) ] --> [ ]", "natural numbers"),
@@ -44,6 +52,7 @@ REFUSED = [
     ('#include "test.spthy"', "includes itself"),
     ('#include "missing.spthy"', "cannot read"),
     ("#ifdef A", "#endif is missing"),
+    ("#ifdef not (A | B)", "no brackets"),
     ("/* never closed", "never closed"),
     ("rule A: [ ] -> [ ]", "unexpected `->`"),
     (f"rule A: [ In({'<' * 5000}x{', x>' * 5000}) ] --> [ ]", "nested too deeply"),
@@ -73,9 +82,9 @@ def test_a_refusal_in_an_included_file_names_that_file(theory, tmp_path):
 
 
 def test_a_refused_theory_ends_the_command_with_status_2(theory, tacit):
-    done = tacit("prove", theory('builtins: diffie-hellman lemma l: "T"'), "--engine", "coq")
+    done = tacit("prove", theory('builtins: xor lemma l: "T"'), "--engine", "coq")
     assert done.returncode == 2
-    assert "test.spthy:2: the Coq engine does not support the builtin diffie-hellman" in done.stderr
+    assert "test.spthy:2: the Coq engine does not support the builtin xor" in done.stderr
 
 
 CLEAN = """theory t begin

@@ -48,7 +48,7 @@ def only_coq(tmp_path):
     """An environment whose PATH has Coq and the basic tools, and no other prover."""
     folder = tmp_path / "bin"
     folder.mkdir()
-    for program in ("coqc", "sleep"):
+    for program in ("coqc", "coqtop", "sleep"):
         (folder / program).symlink_to(shutil.which(program))
     return {"PATH": str(folder)}
 
@@ -98,6 +98,57 @@ def test_a_claim_that_is_not_shown_fails(lemmas, expected, lemma, verdict, reaso
     assert proved.status == 1
     assert proved.verdicts("coq")[lemma] == verdict
     assert reason in proved.of("coq")[lemma]["reason"]
+
+
+def test_a_search_that_gives_up_does_not_disturb_the_next(theory, prove):
+    endless = """
+        rule Begin: [ Fr(~k) ] --> [ Loop(~k) ]
+        rule Turn: [ Loop(k) ] --> [ Loop(k) ]
+        rule End: [ Loop(k) ] --[ End(k) ]-> [ ]
+        lemma once: "All k #i #j. End(k) @ i & End(k) @ j ==> #i = #j"
+    """
+    path = theory(RULES + FALSE + endless + TRUE)
+    proved = prove(path, "--engine", "coq", "--jobs", 1, "--timeout", 4)
+    assert proved.verdicts("coq") == {"nonce": "falsified", "once": "undecided", "key": "verified"}
+    assert proved.of("coq")["once"]["reason"].startswith(("the search found", "over the time"))
+
+
+PARTS = """
+[mode]
+title = "A mode"
+part_of = "small"
+tamarin = "test.spthy"
+claims.key = { sentence = "<b>|key", expected = "verified" }
+[elsewhere]
+title = "For ProVerif alone"
+part_of = "small"
+proverif = "test.pv"
+claims.same = { sentence = "same", expected = "verified", not_applicable = { coq = "no diff" } }
+"""
+
+
+def test_a_model_runs_with_its_parts(claims, prove, only_coq):
+    listed = claims(TRUE, PARTS, key="verified")
+    whole = prove("small", "mode", *listed, env=only_coq)
+    assert whole.status == 0
+    assert [(r["model"], r["verdict"]) for r in whole.results if r["engine"] == "coq"] == [
+        *(("small", "verified"), ("mode", "verified"), ("elsewhere", "not-applicable"))
+    ]
+    assert {r["model"] for r in prove("mode", *listed, env=only_coq).results} == {"mode"}
+
+
+def test_a_part_needs_its_model(claims, tacit):
+    done = tacit("prove", *claims(TRUE, PARTS.replace('"small"', '"large"'), key="verified"))
+    assert (done.returncode, "part of `large`" in done.stderr) == (2, True)
+
+
+def test_markdown_shows_what_was_not_checked(claims, tacit, only_coq):
+    page = tacit("prove", "--markdown", *claims(TRUE, PARTS, key="falsified"), env=only_coq)
+    assert page.returncode == 1
+    assert "3 claims: 1 as expected, 1 failed, 1 unchecked" in page.stdout
+    assert r"| key | **Limit.** \[red\]key **(failed)** |  | verified | not run |" in page.stdout
+    assert r"| key | \<b\>\|key |  | verified | not run |" in page.stdout
+    assert "| same | same |  | n/a | not run |\n\nNot applicable:" in page.stdout
 
 
 def test_a_listed_claim_with_a_warning_fails(claims, prove):

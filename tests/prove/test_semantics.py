@@ -43,6 +43,43 @@ THEORIES = {
         lemma tuples_nest_right_true: "<'a', 'b', 'c'> = <'a', <'b', 'c'>>"
         lemma tuples_nest_left_false: "<'a', 'b', 'c'> = <<'a', 'b'>, 'c'>"
     """,
+    "exponents_commute": """
+        builtins: diffie-hellman, hashing
+        rule Draw: [ Fr(~x), Fr(~y), Fr(~z) ]
+          --[ Ordered('g'^~x^~y^~z, ('g'^~z^~x)^~y), Other('g'^~x^~x, 'g'^~x^~y),
+              Secret(h('g'^~x^~y)) ]-> [ Out(<'g'^~x, 'g'^~y>) ]
+        lemma any_order_true: "All a b #i. Ordered(a, b) @ i ==> a = b"
+        lemma counts_differ_false: exists-trace "Ex a #i. Other(a, a) @ i"
+    """
+    + SECRET.format("true"),
+    "the_attacker_takes_roots": """
+        builtins: diffie-hellman, symmetric-encryption
+        rule Hide: [ Fr(~k), Fr(~m), Fr(~x) ] --[ Secret(~m) ]->
+          [ Out(<senc(~m, ~k), 'tag'>^~x), Out(~k), !Exponent(~x) ]
+        rule Leak: [ !Exponent(~x) ] --[ Leak() ]-> [ Out(~x) ]
+        lemma needs_the_exponent_true:
+          "All m #i #j. Secret(m) @ i & K(m) @ j ==> Ex #l. Leak() @ l"
+    """
+    + SECRET.format("false"),
+    "an_oracle_is_asked_blindly": """
+        builtins: diffie-hellman
+        rule Ask: [ Fr(~d), Fr(~m) ] --[ Secret(~m^~d) ]-> [ Signer(~d, ~m), Out(~m) ]
+        rule Sign: [ Signer(~d, ~m), In(request) ] --[ _restrict(not(request = ~m)) ]->
+          [ Out(request^~d) ]
+        restriction one_key: "All a b #i #j. Secret(a) @ i & Secret(b) @ j ==> #i = #j"
+    """
+    + SECRET.format("false"),
+    "both_shares_are_raised": """
+        builtins: diffie-hellman, hashing
+        rule Offer: [ Fr(~a) ] --> [ Waiting(~a), Out('g'^~a) ]
+        rule Accept: [ Waiting(~a), In(B) ] --[ Key(~a, B, B^~a, h(<B^~a, 'g'^~a, B>)) ]-> [ ]
+        rule Answer: [ Fr(~b), In(A) ] --[ Sent('g'^~b, A^~b, h(<A^~b, A, 'g'^~b>)) ]->
+          [ Out('g'^~b) ]
+        lemma raw_key_binds_false:
+          "All a B C k l m #i #j. Key(a, B, k, l) @ i & Sent(C, k, m) @ j ==> B = C"
+        lemma hashed_key_binds_true:
+          "All a B C k l m #i #j. Key(a, B, k, m) @ i & Sent(C, l, m) @ j ==> B = C"
+    """,
     "precedence_and_scope": """
         rule A: [ ] --[ A('a') ]-> [ ]
         lemma and_before_or_true: "T | T & F"
