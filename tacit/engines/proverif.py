@@ -21,6 +21,13 @@ from tacit.process import Finished
 _COMMENT_EDGE = re.compile(r"\(\*|\*\)")
 _LIBRARY = re.compile(r"^\(\* library: (.+?) \*\)[ \t]*$", re.MULTILINE)
 _SEARCH = re.compile(r"^\(\* search: (\S+)(?:\s+for\s([^*]+))?\s*\*\)", re.MULTILINE)
+# What a search file may declare: nothing that changes the model or the attacker. ProVerif
+# checks a `not` and proves a `lemma`, and under a restriction only a trace is believed.
+_SEARCH_DECLARATION = re.compile(
+    r"(?:noselect|nounif|select|not|lemma|restriction"
+    r"|set\s+(?:selFun|redundancyElim|redundantHypElim|nounifIgnoreNtimes|nounifIgnoreAFewTimes"
+    r"|maxDepth|maxHyp|preciseActions|reconstructTrace|traceBacktracking|verbose\w+))(?![\w'])"
+)
 _RESTRICTION = re.compile(r"(?<![\w'])restriction(?![\w'])")
 _NAME = re.compile(r"\(\*\s*lemma (\w+)(: exists-trace)?\s*\*\)\s*$")
 _DECLARATION = re.compile(r"(?<![\w'])(?:query|noninterf|weaksecret)(?![\w'])[^.]*\.")
@@ -54,6 +61,16 @@ def _without_comments(text: str) -> str:
             pieces.append(_blank(text[start : edge.end()]))
             start = edge.end()
     return "".join(pieces) + text[start:]
+
+
+def _search_file(path: Path, wanted_at: Position) -> str:
+    code = _without_comments(read_text(path, wanted_at))
+    for found in re.finditer(r"[^.\s][^.]*", code):
+        if not _SEARCH_DECLARATION.match(found[0]):
+            words = " ".join(found[0].split()[:2])
+            position = Position(path, code.count("\n", 0, found.start()) + 1)
+            raise TacitError(f"a search file holds only hints, and `{words}` is not one", position)
+    return code
 
 
 class ProVerif(Engine):
@@ -92,9 +109,7 @@ class ProVerif(Engine):
         for found in _SEARCH.finditer(text):
             position = Position(self.path, text.count("\n", 0, found.start()) + 1)
             path = self.path.parent / found[1]
-            code = _without_comments(read_text(path, position))
-            if _DECLARATION.search(code):
-                raise TacitError(f"{found[1]} is a search file, and cannot have a query", position)
+            code = _search_file(path, position)
             for name in (found[2] or "").split() or [None]:
                 if name is not None and name not in self.queries:
                     raise TacitError(f"there is no lemma {name}", position)

@@ -1,6 +1,10 @@
-"""A ProVerif search file serves only its own lemmas, and a narrowed search proves nothing."""
+"""ProVerif's search files cannot change what is true, and its equivalences can fail."""
+
+import shutil
 
 import pytest
+
+from tacit.files import MODELS
 
 pytestmark = pytest.mark.needs("proverif")
 
@@ -20,7 +24,6 @@ def model(tmp_path):
         (tmp_path / "events.pvl").write_text("event leak.")
         (tmp_path / "plain.pvl").write_text("set selFun = Term.")
         (tmp_path / "narrow.pvl").write_text("restriction event(leak) ==> false.")
-        (tmp_path / "query.pvl").write_text("query event(leak).")
         comments = ["(* library: events.pvl *)", *(f"(* search: {text} *)" for text in searches)]
         (tmp_path / "m.pv").write_text("\n".join([*comments, MODEL]))
         return tmp_path / "m.pv"
@@ -46,7 +49,6 @@ def test_a_narrowed_search_counts_only_for_a_trace(prove, model, searches, late)
     ("search", "message"),
     [
         ("plain.pvl for never", "there is no lemma never"),
-        ("query.pvl", "cannot have a query"),
         ("missing.pvl", "missing.pvl"),
     ],
 )
@@ -54,3 +56,35 @@ def test_a_bad_search_comment_is_refused(tacit, model, search, message):
     done = tacit("prove", model(search))
     assert done.returncode != 0
     assert message in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        "set attacker = passive.",
+        "set ignoreTypes = false.",
+        "axiom event(leak) ==> false.",
+        "query event(leak).",
+        "const a, b: bitstring. equation a = b.",
+    ],
+)
+def test_a_search_file_cannot_change_the_model(tacit, model, tmp_path, declaration):
+    (tmp_path / "bad.pvl").write_text(f"set selFun = Term. (* A hint. *)\n{declaration}")
+    done = tacit("prove", model("bad.pvl"))
+    assert done.returncode != 0
+    assert "bad.pvl:2" in done.stderr
+    assert "holds only hints" in done.stderr
+
+
+def test_a_false_lemma_in_a_search_file_proves_nothing(prove, model, tmp_path):
+    (tmp_path / "false.pvl").write_text("lemma event(leak) ==> false.")
+    assert prove(model("false.pvl")).verdicts("proverif")["late"] != "verified"
+
+
+@pytest.mark.parametrize(("encapsulated", "verdict"), [("ss_S", "verified"), ("ss_e", "undecided")])
+def test_only_a_correct_forger_shows_deniability(prove, tmp_path, encapsulated, verdict):
+    path = shutil.copytree(MODELS / "proverif", tmp_path / "proverif") / "kemtls_deniability.pv"
+    text, correct = path.read_text(), "encaps(pk_S, ss_S, r_S)"
+    assert text.count(correct) == 1
+    path.write_text(text.replace(correct, f"encaps(pk_S, {encapsulated}, r_S)"))
+    assert prove(path).verdicts("proverif") == {"offline_deniability": verdict}
