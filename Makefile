@@ -5,7 +5,7 @@ CFLAGS ?= -O2
 BIN := .venv/bin
 export PYTHON
 
-.PHONY: help prove verify test test-all extract lib install bench lint clean
+.PHONY: help prove claims verify test test-all extract lib install bench lint clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -14,6 +14,12 @@ help: ## List the targets
 prove: ## Check every protocol claim; MODEL= and ENGINE= narrow it
 	@scripts/setup prove
 	@$(BIN)/tacit prove $(MODEL) $(addprefix --engine ,$(ENGINE))
+
+claims: ## Rewrite docs/claims.md from a run with all three provers
+	@scripts/setup prove
+	@mkdir -p build
+	$(BIN)/tacit prove --engine coq --engine tamarin --engine proverif --markdown >build/claims.md
+	mv build/claims.md docs/claims.md
 
 verify: ## Check the Coq proofs again with coqchk, and list their axioms
 	@scripts/setup prove

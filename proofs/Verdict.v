@@ -61,7 +61,8 @@ Section Problem.
 
   (** The first branch that stays open is usually a trace, so one dive comes first. *)
   Definition some_trace : bool :=
-    negb (fails (witness ((false, 4 + first_limit T) :: map (pair true) [4; 8; 12; 24; max_steps]))).
+    let rounds := (false, 4 + first_limit T) :: map (pair true) [4; 8; 12; 24; max_steps] in
+    negb (fails (witness rounds)).
 
   (** For explanations: a confirmed script with as few steps as the search can find. *)
   Definition short_script : option (list line) :=

@@ -2,8 +2,9 @@
 
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from string import Template
 from typing import Any
 
 from tacit.engines import ENGINES
@@ -13,6 +14,7 @@ from tacit.files import MODELS, read_text
 
 BUNDLED = MODELS / "claims.toml"
 _FILE_KEYS = {"tamarin": ".spthy", "proverif": ".pv"}
+_KIND_NAMES: Mapping[type, str] = {str: "string", dict: "table", list: "list"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Model:
     files: Mapping[str, Path]  # by suffix
     claims: Mapping[str, Claim] | None  # None for a user's file: its lemmas are its claims
     part_of: str | None = None  # the model that this is a mode or a variant of
+    assumes: str = ""  # conditions of its claims, which their sentences leave out
 
     def expected(self) -> dict[str, Verdict]:
         return {lemma: claim.expected for lemma, claim in (self.claims or {}).items()}
@@ -45,7 +48,7 @@ def _checked(
         raise TacitError(f"{where} has the unknown key `{key}`")
     for key, kind in kinds.items():
         if not isinstance(table.get(key), kind) and (key in table or key not in optional):
-            raise TacitError(f"{where} needs `{key}`, as a {'string' if kind is str else 'table'}")
+            raise TacitError(f"{where} needs `{key}`, as a {_KIND_NAMES[kind]}")
     return table
 
 
@@ -64,24 +67,47 @@ def _claim(lemma: str, table: Any, where: str) -> Claim:
     return Claim(lemma, table["sentence"], table.get("source", ""), expected, reasons)
 
 
+def _claims(tables: Any, where: str) -> dict[str, Claim]:
+    if not isinstance(tables, dict):
+        raise TacitError(f"{where} must be a table")
+    return {lemma: _claim(lemma, table, f"{where}.{lemma}") for lemma, table in tables.items()}
+
+
+def _taken(table: Mapping[str, Any], shared: Mapping[str, Claim], where: str) -> dict[str, Claim]:
+    """The shared claims that a model lists, with its own stages in their sentences."""
+    stages = table.get("stages", {})
+    _checked(stages, dict.fromkeys(stages, str), set(), f"{where}.stages")
+    taken = {}
+    for lemma in map(str, table.get("shares", [])):
+        if lemma not in shared:
+            raise TacitError(f"{where} shares `{lemma}`, and there is no shared.{lemma}")
+        if lemma in table.get("claims", {}):
+            raise TacitError(f"{where} both shares `{lemma}` and has its own")
+        sentence = Template(shared[lemma].sentence)
+        for name in set(sentence.get_identifiers()) - stages.keys():
+            raise TacitError(f"{where} needs `stages.{name}`, for shared.{lemma}")
+        taken[lemma] = replace(shared[lemma], sentence=sentence.safe_substitute(stages))
+    return taken
+
+
 def read_claims(path: Path) -> dict[str, Model]:
     try:
         tables = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise TacitError(str(error), path) from None
+    shared = _claims(tables.pop("shared", {}), f"{path}: shared")
     models = {}
-    kinds = {"title": str, "paper": str, "part_of": str, "claims": dict}
-    kinds |= dict.fromkeys(_FILE_KEYS, str)
+    kinds: dict[str, type] = {"shares": list, "stages": dict, "claims": dict}
+    kinds |= dict.fromkeys(["title", "paper", "part_of", "assumes", *_FILE_KEYS], str)
     for name, table in tables.items():
-        _checked(table, kinds, {"paper", "part_of", *_FILE_KEYS}, f"{path}: {name}")
+        where = f"{path}: {name}"
+        _checked(table, kinds, kinds.keys() - {"title"}, where)
         if table.get("part_of", name) not in tables:
             raise TacitError(f"{name} is part of `{table['part_of']}`, which is no model", path)
         files = {end: path.parent / table[key] for key, end in _FILE_KEYS.items() if key in table}
-        claims = {
-            lemma: _claim(lemma, claim, f"{path}: {name}.claims.{lemma}")
-            for lemma, claim in table["claims"].items()
-        }
-        models[name] = Model(name, table["title"], files, claims, table.get("part_of"))
+        claims = _taken(table, shared, where) | _claims(table.get("claims", {}), f"{where}.claims")
+        part_of, assumes = table.get("part_of"), table.get("assumes", "")
+        models[name] = Model(name, table["title"], files, claims, part_of, assumes)
     return models
 
 

@@ -38,7 +38,8 @@ def _cell(row: Row, outcome: Outcome | None) -> Text:
 
 
 def _table(rows: Sequence[Row], run: Run) -> Table:
-    title = plain(rows[0].model.title, "bold")
+    model = rows[0].model
+    title = plain(model.title, "bold") + plain(model.assumes and f"\n{model.assumes}", "not bold")
     table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0))
     table.add_column("Claim", overflow="fold")
     for name in rows[0].outcomes:

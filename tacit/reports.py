@@ -45,9 +45,10 @@ def _cells(row: Row, engines: Sequence[str]) -> list[str]:
 def _section(rows: Sequence[Row]) -> Iterator[str]:
     model, engines = rows[0].model, list(rows[0].outcomes)
     yield f"{'###' if model.part_of else '##'} {_text(model.name)}"
-    yield _text(model.title) + "."
+    yield _text(f"{model.title}. {model.assumes}")
     header = ["Lemma", "Claim", "Source", *(ENGINES[name].title for name in engines)]
-    yield _table(header, (_cells(row, engines) for row in rows))
+    limits_last = sorted(rows, key=lambda row: row.claim.expected is Verdict.FALSIFIED)
+    yield _table(header, (_cells(row, engines) for row in limits_last))
     excuses = [
         f"- {_text(row.claim.lemma)} in {ENGINES[name].title}: {_text(reason)}"
         for row in rows

@@ -296,7 +296,8 @@ Qed.
 
 Theorem trace_laws_valid w : valid w (trace_laws (trace_in w)).
 Proof.
-  split; [|easy]. intros rho p args Hp. destruct p as [| | |c e| | | | | | | | | | | |]; try exact I.
+  split; [|easy]. intros rho p args Hp.
+  destruct p as [| | |c e| | | | | | | | | | | |]; try exact I.
   inversion Hp as [| | |c' e' i s m Hs Hm Hc Hargs| | | | | | | | | | | |].
   assert (Hin : In (i, m) (log_of c (trace_in w))) by (apply in_log_of; eauto).
   destruct c; cbn [unfold_atom trace_laws fst snd valued map]; rewrite <- Hargs.

@@ -6,7 +6,7 @@ From Tacit Require Export Search.Guards Search.Paths.
 Record guide := {
   subject : protocol;
   first_derived : positive;  (* the claims before this one stand in the problem itself *)
-  hopeful : bool;  (* the search expects to find a trace, so a probe would seldom pay *)
+  hopeful : bool;  (* the search expects a trace, so probing a deduction would seldom pay *)
   all_actions : list pattern;
   all_conclusions : list pattern;
   watches_deductions : bool  (* a formula may speak of any KU action, so none is skipped *)
@@ -268,7 +268,7 @@ Section Rank.
   (** What was put off may close the branch alone, and deductions may never end. *)
   Definition survey : option target :=
     match find is_premise (open a) with
-    | Some it => if negb (hopeful G) &&& is_unprobed it then Some (Survey it) else None
+    | Some it => if is_unprobed it then Some (Survey it) else None
     | None => None
     end.
 

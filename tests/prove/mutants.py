@@ -133,7 +133,7 @@ class _Mutator(Expressions):
                 changes = self.schedule(node)
             else:
                 continue
-            file = self.at(node).path.relative_to(MODELS)
+            file = self.at(node).path.resolve().relative_to(MODELS.resolve())
             place = f"{file.relative_to('tamarin').with_suffix('')}: {words(node)[0]}"
             for what, texts in changes:
                 edits = [self.edit(part, new) for part, new in texts]

@@ -142,6 +142,43 @@ def test_a_part_needs_its_model(claims, tacit):
     assert (done.returncode, "part of `large`" in done.stderr) == (2, True)
 
 
+SHARING = """
+[shared.key]
+sentence = "Stage $final costs $5"
+expected = "verified"
+[mode]
+title = "A mode"
+assumes = "Nothing <leaks>."
+tamarin = "test.spthy"
+stages = { final = "6" }
+shares = ["key"]
+"""
+
+
+def test_a_shared_claim_names_the_stages_of_its_model(claims, tacit, only_coq):
+    listed = claims(TRUE, SHARING, key="verified")
+    page = tacit("prove", "mode", "--markdown", *listed, env=only_coq)
+    assert page.returncode == 0
+    assert r"A mode. Nothing \<leaks\>." in page.stdout
+    assert "| key | Stage 6 costs $5 |  | verified |" in page.stdout
+    assert "Nothing <leaks>." in tacit("prove", "mode", *listed, env=only_coq).stdout
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('["key"]', '["keys"]', "there is no shared.keys"),
+        ('["key"]', '"key"', "needs `shares`, as a list"),
+        ("{ final", "{ last", "needs `stages.final`"),
+        ('"6"', "6", "needs `final`, as a string"),
+        ("stages =", 'claims.key = { sentence = "", expected = "verified" }\nstages =', "both"),
+    ],
+)
+def test_a_fault_in_sharing_is_named(old, new, message, claims, tacit):
+    done = tacit("prove", *claims(TRUE, SHARING.replace(old, new), key="verified"))
+    assert (done.returncode, message in done.stderr) == (2, True)
+
+
 def test_markdown_shows_what_was_not_checked(claims, tacit, only_coq):
     page = tacit("prove", "--markdown", *claims(TRUE, PARTS, key="falsified"), env=only_coq)
     assert page.returncode == 1
