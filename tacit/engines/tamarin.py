@@ -1,21 +1,24 @@
-"""Tamarin, one process for each lemma."""
+"""Tamarin, with a few lemmas to a process, and one process for each that this leaves open."""
 
 import asyncio
 import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tacit.cache import Entry, remembered
-from tacit.engines.base import SET_UP_SECONDS, Engine, Outcome, Verdict, cached_outcome
+from tacit.engines.base import DECISIVE, SET_UP_SECONDS, Engine, Outcome, Verdict, cached_outcome
 from tacit.errors import TacitError
 from tacit.process import Finished
 from tacit.spthy.source import read_source
 
 # One core each, and a large nursery: Tamarin otherwise spends a third of its time collecting.
 _RUNTIME = ("+RTS", "-N1", "-A128m", "-RTS")
+# Each process first precomputes the theory's sources, which often takes longer than a proof.
+_BATCH = 6
 _LEMMA = re.compile(
     r"^lemma (\w+)\s*(?:\[(.*?)\])?:\s+(all-traces|exists-trace)", re.MULTILINE | re.DOTALL
 )
@@ -35,6 +38,12 @@ class _Lemma:
     name: str
     attributes: frozenset[str]
     all_traces: bool
+
+
+@dataclass(frozen=True)
+class _Batch:
+    lemmas: list[str]
+    outcomes: asyncio.Task[dict[str, Outcome]]
 
 
 class Tamarin(Engine):
@@ -69,6 +78,7 @@ class Tamarin(Engine):
 
     async def load(self) -> Sequence[str]:
         self.files = read_source(self.path).files
+        self._gathering: _Batch | None = None
         self.uses_oracle = any(
             re.search(r"heuristic\s*[:=]\s*\w{0,3}[oO]", text) for text in self.files.values()
         )
@@ -105,16 +115,37 @@ class Tamarin(Engine):
             return [other.name for other in reused if "sources" in other.attributes]
         return [other.name for other in lemmas if other in reused or "sources" in other.attributes]
 
-    async def _decide(self, lemma: str) -> Outcome:
-        async def prove() -> Outcome:
-            run = await self._run(f"--prove={lemma}", "--derivcheck-timeout=0")
-            summary = run.output.rpartition("summary of summaries:")[2]
-            result = dict(_RESULT.findall(summary)).get(lemma) if run.status == 0 else None
-            for verdict in (Verdict.VERIFIED, Verdict.FALSIFIED):
-                if result and result.startswith(verdict):
-                    return Outcome(verdict, seconds=run.seconds)
-            return Outcome(Verdict.UNDECIDED, result or run.failure(), seconds=run.seconds)
+    async def _prove_together(self, lemmas: Sequence[str]) -> dict[str, Outcome]:
+        """Several lemmas get half of one's time limit, and each an equal share of the time."""
+        self._gathering = None
+        options = [*(f"--prove={lemma}" for lemma in lemmas), "--derivcheck-timeout=0"]
+        run = await self._run(*options, timeout=self.pool.timeout / 2 if lemmas[1:] else None)
+        summary = run.output.rpartition("summary of summaries:")[2]
+        results = dict(_RESULT.findall(summary)) if run.status == 0 else {}
 
+        def outcome(result: str | None) -> Outcome:
+            seconds = run.seconds / len(lemmas)
+            for verdict in DECISIVE:
+                if result and result.startswith(verdict):
+                    return Outcome(verdict, seconds=seconds)
+            return Outcome(Verdict.UNDECIDED, result or run.failure(), seconds=seconds)
+
+        return {lemma: outcome(results.get(lemma)) for lemma in lemmas}
+
+    async def _prove(self, lemma: str) -> Outcome:
+        """Joins the lemmas that are asked for before the event loop starts their batch."""
+        if not self._gathering or len(self._gathering.lemmas) == _BATCH:
+            lemmas: list[str] = []
+            self._gathering = _Batch(lemmas, asyncio.create_task(self._prove_together(lemmas)))
+        batch = self._gathering
+        batch.lemmas.append(lemma)
+        outcome = (await batch.outcomes)[lemma]
+        if outcome.verdict in DECISIVE or batch.lemmas == [lemma]:
+            return outcome
+        return (await self._prove_together([lemma]))[lemma]
+
+    async def _decide(self, lemma: str) -> Outcome:
+        prove = partial(self._prove, lemma)
         item = self.lemmas[lemma]
         outcome = await cached_outcome(self.cache_file(*self.files.values(), lemma), prove)
         outcome = replace(outcome, warnings=self.warnings)

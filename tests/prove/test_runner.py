@@ -55,18 +55,19 @@ def only_coq(tmp_path):
 
 @pytest.fixture
 def fake_tamarin(only_coq, tmp_path):
-    """A Tamarin that reads a theory with the lemma `key`, and then behaves as told."""
+    """A Tamarin that reads a theory with these lemmas, and then behaves as told."""
 
-    def install(behaviour):
+    def install(behaviour, lemmas=("key",)):
+        printed = "".join(f"lemma {lemma}:\n  all-traces\n" for lemma in lemmas)
         program = Path(only_coq["PATH"], "tamarin-prover")
         program.write_text(f"""#!{sys.executable}
 import os, signal, subprocess, sys, time
 if "--version" in sys.argv:
     print("tamarin-prover 1.10.{abs(hash(str(tmp_path)))}")
-elif "--prove=key" in sys.argv:
+elif any(word.startswith("--prove=") for word in sys.argv):
     {behaviour}
 else:
-    print("lemma key:\\n  all-traces\\nsummary of summaries:")
+    print({printed!r} + "summary of summaries:")
 """)
         program.chmod(0o755)
         return only_coq
@@ -232,6 +233,15 @@ def test_coq_is_stopped_at_the_time_limit(theory, prove):
     path = theory(RULES + unseen + "lemma key: \"'a' = 'b' | 'c' = 'c' | 'd' = 'e'\"")
     result = prove(path, "--engine", "coq", "--timeout", 0.001).of("coq")["key"]
     assert (result["verdict"], result["reason"]) == ("undecided", "over the time limit of 0.001 s")
+
+
+@pytest.mark.parametrize("trouble", ["time.sleep(60)", "sys.exit(1)"])
+def test_one_bad_lemma_costs_no_other_its_verdict(trouble, claims, prove, fake_tamarin):
+    behaviour = f"{trouble} if '--prove=nonce' in sys.argv else {SUMMARY.format('key', 'verified')}"
+    listed = claims(TRUE + FALSE, key="verified", nonce="falsified")
+    fake = fake_tamarin(behaviour, ["key", "nonce"])
+    proved = prove(*listed, "--engine", "tamarin", "--timeout", 3, env=fake)
+    assert proved.verdicts("tamarin") == {"key": "verified", "nonce": "undecided"}
 
 
 def test_an_absent_prover_is_not_run_whatever_it_said_before(claims, prove, tacit, fake_tamarin):

@@ -14,7 +14,7 @@ from tacit.spthy.reader import read_theory
 from tacit.spthy.rewriting import match
 
 # The schedules of hacspec/spec/examples/terms that make up each model's. The other modes of
-# these protocols take their steps from the same files.
+# these protocols use the same files in schedules/.
 SCHEDULES = {
     "kemtls": "kemtls kemtls_server record",
     "kemtls-mutual": "kemtls kemtls_mutual record",
