@@ -79,6 +79,8 @@ class Tamarin(Engine):
     async def load(self) -> Sequence[str]:
         self.files = read_source(self.path).files
         self._gathering: _Batch | None = None
+        self._batch_slots = asyncio.Semaphore(self.pool.jobs)
+        self._batches_fail = False
         self.uses_oracle = any(
             re.search(r"heuristic\s*[:=]\s*\w{0,3}[oO]", text) for text in self.files.values()
         )
@@ -115,11 +117,10 @@ class Tamarin(Engine):
             return [other.name for other in reused if "sources" in other.attributes]
         return [other.name for other in lemmas if other in reused or "sources" in other.attributes]
 
-    async def _prove_together(self, lemmas: Sequence[str]) -> dict[str, Outcome]:
-        """Several lemmas get half of one's time limit, and each an equal share of the time."""
-        self._gathering = None
+    async def _prove_together(self, lemmas: Sequence[str], timeout: float) -> dict[str, Outcome]:
+        """Each lemma shows an equal share of the time."""
         options = [*(f"--prove={lemma}" for lemma in lemmas), "--derivcheck-timeout=0"]
-        run = await self._run(*options, timeout=self.pool.timeout / 2 if lemmas[1:] else None)
+        run = await self._run(*options, timeout=timeout)
         summary = run.output.rpartition("summary of summaries:")[2]
         results = dict(_RESULT.findall(summary)) if run.status == 0 else {}
 
@@ -132,17 +133,25 @@ class Tamarin(Engine):
 
         return {lemma: outcome(results.get(lemma)) for lemma in lemmas}
 
+    async def _try_batch(self, lemmas: Sequence[str]) -> dict[str, Outcome]:
+        """Those that half of one time limit decides. A theory gets no batch after a failed one."""
+        self._gathering = None
+        async with self._batch_slots:
+            if self._batches_fail or len(lemmas) == 1:
+                return {}
+            outcomes = await self._prove_together(lemmas, self.pool.timeout / 2)
+            decided = {name: each for name, each in outcomes.items() if each.verdict in DECISIVE}
+            self._batches_fail |= not decided
+            return decided
+
     async def _prove(self, lemma: str) -> Outcome:
         """Joins the lemmas that are asked for before the event loop starts their batch."""
         if not self._gathering or len(self._gathering.lemmas) == _BATCH:
             lemmas: list[str] = []
-            self._gathering = _Batch(lemmas, asyncio.create_task(self._prove_together(lemmas)))
-        batch = self._gathering
-        batch.lemmas.append(lemma)
-        outcome = (await batch.outcomes)[lemma]
-        if outcome.verdict in DECISIVE or batch.lemmas == [lemma]:
-            return outcome
-        return (await self._prove_together([lemma]))[lemma]
+            self._gathering = _Batch(lemmas, asyncio.create_task(self._try_batch(lemmas)))
+        self._gathering.lemmas.append(lemma)
+        outcome = (await self._gathering.outcomes).get(lemma)
+        return outcome or (await self._prove_together([lemma], self.pool.timeout))[lemma]
 
     async def _decide(self, lemma: str) -> Outcome:
         prove = partial(self._prove, lemma)
