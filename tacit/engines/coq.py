@@ -13,6 +13,7 @@ from tacit.coq.statement import HEADER, Statement
 from tacit.coq.translate import Translation
 from tacit.engines.base import DECISIVE, Engine, Outcome, Verdict, cached_outcome
 from tacit.errors import TacitError
+from tacit.spthy.neutral import with_neutral
 from tacit.spthy.premise import premise_of
 from tacit.spthy.reader import read_theory
 from tacit.spthy.source import read_source
@@ -38,7 +39,7 @@ class Coq(Engine):
 
     @cached_property
     def theory(self) -> Theory:
-        return read_theory(self.path)
+        return with_neutral(read_theory(self.path))
 
     @cached_property
     def translation(self) -> Translation:

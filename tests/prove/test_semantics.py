@@ -80,6 +80,17 @@ THEORIES = {
         lemma hashed_key_binds_true:
           "All a B C k l m #i #j. Key(a, B, k, m) @ i & Sent(C, l, m) @ j ==> B = C"
     """,
+    "the_neutral_element_ignores_exponents": """
+        builtins: diffie-hellman, symmetric-encryption
+        rule Answer: [ Fr(~y), In(X) ] --[ Key(X, X^~y) ]-> [ ]
+        rule Open: [ Fr(~y), In(<c, k>) ] --[ Opened(sdec(c, k)^~y) ]-> [ ]
+        rule Refuse: [ Fr(~y), In(X) ] --[ Refused(X^~y), _restrict(X = 'g') ]-> [ ]
+        lemma keys_differ_false: "All X k #i #j. Key(X, k) @ i & Key(X, k) @ j ==> #i = #j"
+        lemma opened_differ_false: "All k #i #j. Opened(k) @ i & Opened(k) @ j ==> #i = #j"
+        lemma others_differ_true: "All k #i #j. Refused(k) @ i & Refused(k) @ j ==> #i = #j"
+        lemma for_every_exponent_true:
+          "All X k #i #j. Key(X, X) @ i & Key(X, k) @ j ==> k = X"
+    """,
     "precedence_and_scope": """
         rule A: [ ] --[ A('a') ]-> [ ]
         lemma and_before_or_true: "T | T & F"
