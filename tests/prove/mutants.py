@@ -82,7 +82,10 @@ class _Mutator(Expressions):
 
     def checks(self, node, rule):
         _, lets, premises, actions, _ = subtrees(node)
-        received = _messages(rule.premises, s.IN, decrypt=True)
+        # A rule that first reads the certificate that it sends only steers the provers.
+        sent = _messages(rule.conclusions, s.OUT, decrypt=True)
+        inputs = [fact for fact in rule.premises if sent.isdisjoint(fact.args[:1])]
+        received = _messages(inputs, s.IN, decrypt=True)
         for action in subtrees(actions):
             if action.data == "restrict" or words(subtrees(action)[0])[0] in CHECKS:
                 yield f"skips {self.text(action)}", [(action, "Skipped()")]
