@@ -31,19 +31,14 @@ class FlatRule:
 def _flatten(rule: s.Rule, reducible: set[s.Symbol]) -> FlatRule:
     calls: dict[s.App, s.Var] = {}
 
-    def within(app: s.App) -> s.App:
-        return s.App(app.symbol, tuple(map(named, app.args)))
-
-    def named(term: s.Term) -> s.Term:
-        if not isinstance(term, s.App):
-            return term
-        call = within(term)
+    def named(call: s.App) -> s.Term:
         if call.symbol not in reducible or s.is_share(call):
             return call
         return calls.setdefault(call, s.Var(call.symbol.name, binder=len(calls) + 1))
 
     premises, actions, conclusions = (
-        tuple(map(within, facts)) for facts in (rule.premises, rule.actions, rule.conclusions)
+        tuple(s.map_arguments(fact, named) for fact in facts)
+        for facts in (rule.premises, rule.actions, rule.conclusions)
     )
     variables = s.variables(*premises, *actions, *conclusions, *calls)
     return FlatRule(rule, premises, actions, conclusions, calls, variables)

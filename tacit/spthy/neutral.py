@@ -38,22 +38,17 @@ def _may_be_neutral(term: s.Term, reducible: set[s.Symbol]) -> bool:
 def _rewritten(rule: s.Rule, reducible: set[s.Symbol]) -> s.Rule:
     results: dict[s.App, s.Var] = {}
 
-    def within(app: s.App) -> s.App:
-        return s.App(app.symbol, tuple(map(term, app.args)))
-
-    def term(old: s.Term) -> s.Term:
-        if not isinstance(old, s.App):
-            return old
-        new = within(old)
-        if new.symbol != s.POWER or not _may_be_neutral(new.args[0], reducible):
-            return new
-        return results.setdefault(new, s.Var("a power", binder=len(results) + 1))
+    def named(call: s.App) -> s.Term:
+        if call.symbol != s.POWER or not _may_be_neutral(call.args[0], reducible):
+            return call
+        return results.setdefault(call, s.Var("a power", binder=len(results) + 1))
 
     premises, actions, conclusions = (
-        tuple(map(within, facts)) for facts in (rule.premises, rule.actions, rule.conclusions)
+        tuple(s.map_arguments(fact, named) for fact in facts)
+        for facts in (rule.premises, rule.actions, rule.conclusions)
     )
     actions += tuple(s.App(_RAISED, (p.args[0], p, result)) for p, result in results.items())
-    lets = tuple((name, term(value)) for name, value in rule.lets)
+    lets = tuple((name, s.map_calls(value, named)) for name, value in rule.lets)
     return s.Rule(rule.name, premises, actions, conclusions, lets, rule.at)
 
 

@@ -90,6 +90,15 @@ def substitute(term: Term, values: Mapping[Var, Term]) -> Term:
             return term
 
 
+def map_calls(term: Term, change: Callable[[App], Term]) -> Term:
+    """Changes each application in `term`, innermost first."""
+    return change(map_arguments(term, change)) if isinstance(term, App) else term
+
+
+def map_arguments(app: App, change: Callable[[App], Term]) -> App:
+    return App(app.symbol, tuple(map_calls(arg, change) for arg in app.args))
+
+
 def subterms(term: Term) -> Iterator[Term]:
     stack = [term]
     while stack:
