@@ -9,8 +9,8 @@ from collections import ChainMap
 from collections.abc import Callable
 
 from extraction import ir
-from extraction.jasmin.instructions import INSTRUCTIONS, LOWER_HALF, OPERATORS
-from extraction.jasmin.scope import INT, Definitions
+from extraction.jasmin.instructions import LOWER_HALF, OPERATORS
+from extraction.jasmin.scope import INT, Definitions, Flag
 from extraction.jasmin.source import Node, Source
 from extraction.wellformed import describe, value_range
 
@@ -55,7 +55,7 @@ class Expressions:
         self.source = source
         self.definitions = definitions
         self.namespace = namespace
-        self.locals: ChainMap[str, ir.Var | ir.Global] = ChainMap()
+        self.locals: ChainMap[str, ir.Var | ir.Global | Flag] = ChainMap()
 
     def refusal(self, node: Node, reason: str) -> ir.Refusal:
         return ir.Refusal(self.source.position(node), reason)
@@ -76,8 +76,11 @@ class Expressions:
         return type_
 
     def variable(self, node: Node, name: str) -> ir.Var | ir.Global:
-        if name in self.locals:
-            return self.locals[name]
+        match self.locals.get(name):
+            case Flag():
+                raise self.refusal(node, f"the flag `{name}` is only for `#protect`")
+            case ir.Var() | ir.Global() as local:
+                return local
         return self.definitions.globals.find(self.source.position(node), self.namespace, name)
 
     def folded(self, expr: ir.Expr) -> ir.Literal | None:
@@ -183,9 +186,10 @@ class Expressions:
         raise self.refusal(node, f"no cast `({target})` of {describe(operand.type)}")
 
     def instruction(self, node: Node, name: str, operands: list[ir.Expr]) -> ir.Intrinsic:
-        if name not in INSTRUCTIONS:
-            raise self.refusal(node, f"the instruction `{name}` is unknown")
-        instruction = INSTRUCTIONS[name]
+        target = self.definitions.target
+        if name not in target.instructions:
+            raise self.refusal(node, f"the instruction `{name}` is unknown for {target.name}")
+        instruction = target.instructions[name]
         if len(operands) != len(instruction.operands):
             raise self.refusal(node, f"`{name}` takes {len(instruction.operands)} operands")
         arguments = []

@@ -4,10 +4,10 @@ Jasmin passes arrays by value and returns those that it changed. Here a paramete
 becomes `INOUT`, a local array that is returned becomes `OUT`, and a number is the result.
 """
 
-import re
 from dataclasses import replace
 
 from extraction import ir
+from extraction.jasmin.contracts import read_contract
 from extraction.jasmin.expressions import Expressions
 from extraction.jasmin.scope import Signature
 from extraction.jasmin.source import Node
@@ -15,7 +15,6 @@ from extraction.jasmin.statements import Statements, annotations
 from extraction.walk import statements
 
 _LINKAGE = {None: ir.Linkage.NEVER_INLINE, "inline": ir.Linkage.INLINE, "export": ir.Linkage.EXPORT}
-_LEVELS = {"public": ir.Secrecy.PUBLIC, "secret": ir.Secrecy.SECRET}
 
 
 def lower_function(e: Expressions, node: Node, name: str, comment: str) -> Signature:
@@ -29,6 +28,8 @@ def lower_function(e: Expressions, node: Node, name: str, comment: str) -> Signa
         for parameter in names:
             inputs.append(ir.Var(str(parameter), e.type(kind.children[1])))
             lowering.declare(group, parameter, inputs[-1])
+            if kind.children[0].children == ["reg", "ptr"]:
+                lowering.pointers.add(inputs[-1])
     block = lowering.sequence(nodes)
 
     outputs = [lowering.local(give, result) for result in give.children] if give else []
@@ -42,8 +43,8 @@ def lower_function(e: Expressions, node: Node, name: str, comment: str) -> Signa
         block += tuple(ir.Return(e.source.position(give), number) for number in numbers)
 
     # The C is wiped by its caller, so `stackzero` concerns jasminc alone.
-    known = ("ct", "stackzero") if linkage == "export" else ()
-    contract = annotations(e, notes, known).get("ct")
+    known = ("ct", "sct", "stackzero") if linkage == "export" else ()
+    contract = annotations(e, notes, known)
     secrecy = _secrecy(position, contract, inputs, outputs) if known else {}
 
     parameters: dict[ir.Var, ir.Parameter] = {}
@@ -90,24 +91,13 @@ def _without_declaration(block: ir.Block, variable: ir.Var) -> ir.Block:
 
 
 def _secrecy(
-    position: ir.Position, contract: str | None, inputs: list[ir.Var], outputs: list[ir.Var]
+    position: ir.Position, contract: dict[str, str], inputs: list[ir.Var], outputs: list[ir.Var]
 ) -> dict[ir.Var | None, ir.Secrecy]:
-    """Reads jasmin-ct's signature. The label of the number that is returned is under None."""
-    arrows, products = "->|\N{RIGHTWARDS ARROW}", "[*\N{MULTIPLICATION SIGN}]"
-    sides = [
-        [level.strip() for level in re.split(products, side)] if side.strip(" ()") else []
-        for side in re.split(arrows, contract or "")
-    ]
-    if list(map(len, sides)) != [len(inputs), len(outputs)] or not all(
-        level in _LEVELS for side in sides for level in side
-    ):
-        reason = 'an export needs `#[ct = "..."]`: public or secret for each argument and result'
-        raise ir.Refusal(position, reason)
-    labels: dict[ir.Var | None, ir.Secrecy] = {
-        variable: _LEVELS[level] for variable, level in zip(inputs, sides[0], strict=True)
-    }
-    for output, level in zip(outputs, sides[1], strict=True):
+    """The label of the number that is returned is under None."""
+    given, returned = read_contract(position, contract, (len(inputs), len(outputs)))
+    labels: dict[ir.Var | None, ir.Secrecy] = dict(zip(inputs, given, strict=True))
+    for output, level in zip(outputs, returned, strict=True):
         key = output if isinstance(output.type, ir.Array) else None
-        if labels.setdefault(key, _LEVELS[level]) is not _LEVELS[level]:
+        if labels.setdefault(key, level) is not level:
             raise ir.Refusal(position, f"`{output.name}` must leave as secret as it came")
     return labels

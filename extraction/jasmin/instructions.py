@@ -2,8 +2,6 @@
 
 from extraction import ir
 
-FEATURES = ("avx2", "bmi", "bmi2", "popcnt")
-
 _V, _HALF = ir.V256, ir.V128
 
 # On two vectors: the intrinsic, without its `_mm256_`.
@@ -18,8 +16,10 @@ _BINARY = {
     "VPSUB_16u16": "sub_epi16",
     "VPMULL_16u16": "mullo_epi16",
     "VPMULH_16u16": "mulhi_epi16",
+    "VPMULHU_16u16": "mulhi_epu16",
     "VPMULHRS_16u16": "mulhrs_epi16",
     "VPMADDWD_256": "madd_epi16",
+    "VPSLLV_4u64": "sllv_epi64",
     "VPSIGN_16u16": "sign_epi16",
     "VPMINU_16u16": "min_epu16",
     "VPMAXS_16u16": "max_epi16",
@@ -43,6 +43,7 @@ _SHIFTS = {
     "VPSRL_16u16": "srli_epi16",
     "VPSRL_8u32": "srli_epi32",
     "VPSRL_4u64": "srli_epi64",
+    "VPSRA_16u16": "srai_epi16",
 }
 
 # With a last operand that is an immediate byte: the other operands, the result and the C.
@@ -74,7 +75,7 @@ _UNARY: dict[str, tuple[ir.Scalar, ir.Scalar, str]] = {
     "POPCNT_64": (ir.U64, ir.U64, "(uint64_t)_mm_popcnt_u64({0})"),
 }
 
-INSTRUCTIONS = {
+AVX2 = {
     instruction.name: instruction
     for instruction in (
         ir.Instruction("set0_256", (), _V, "_mm256_setzero_si256()"),
@@ -90,6 +91,8 @@ INSTRUCTIONS = {
         *(ir.Instruction(n, (operand,), result, c) for n, (operand, result, c) in _UNARY.items()),
     )
 }
+
+SHANI: dict[str, ir.Instruction] = {}
 
 # Jasmin's cast `(128u)` of a vector.
 LOWER_HALF = ir.Instruction("lower_half", (_V,), _HALF, "_mm256_castsi256_si128({0})")

@@ -6,20 +6,16 @@ from pathlib import Path
 from extraction import ir
 from extraction.jasmin.expressions import Expressions
 from extraction.jasmin.functions import lower_function
-from extraction.jasmin.instructions import FEATURES
 from extraction.jasmin.scope import INT, Definitions
 from extraction.jasmin.source import Node, Source
+from extraction.jasmin.targets import target_of
 from extraction.walk import expressions, statements, subexpressions
 
 
 def translate_file(path: Path, root: Path) -> ir.Module:
     """Positions are relative to `root`. What no export uses is left out."""
-    program = _Program(root)
-    source = Source(path, root)
-    comment = f"From {source.name}.\n\n{source.heading()}".strip()
-    program.loaded.add(((), path.resolve()))
-    program.items(source, source.tree.children, (), [])
-
+    program = _Program(path, root)
+    target = program.definitions.target
     functions = [signature.function for signature in program.definitions.functions.entries.values()]
     called = {function.name for function in functions if function.linkage is ir.Linkage.EXPORT}
     read = set()
@@ -31,13 +27,23 @@ def translate_file(path: Path, root: Path) -> ir.Module:
                 elif isinstance(part, ir.Global):
                     read.add(part.name)
     return ir.Module(
-        f"{path.stem}_avx2",
-        comment,
+        f"{path.stem}_{target.name}",
+        program.comment,
         tuple(constant for constant in program.constants if constant.name in read),
         tuple(function for function in functions if function.name in called),
-        prefix="avx2_",
-        features=FEATURES,
+        prefix=f"{target.name}_",
+        features=target.features,
     )
+
+
+def symbols(path: Path, root: Path) -> dict[str, str]:
+    """From each export's name in C to its symbol in jasminc's output."""
+    definitions = _Program(path, root).definitions
+    return {
+        f"{definitions.target.name}_{signature.function.name}": name.replace("::", "__")
+        for name, signature in definitions.functions.entries.items()
+        if signature.function.linkage is ir.Linkage.EXPORT
+    }
 
 
 def _parts(function: ir.Function) -> Iterator[ir.Statement | ir.Expr]:
@@ -48,12 +54,15 @@ def _parts(function: ir.Function) -> Iterator[ir.Statement | ir.Expr]:
 
 
 class _Program:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, path: Path, root: Path) -> None:
         self.root = root
-        self.definitions = Definitions()
+        self.definitions = Definitions(target_of(path))
         self.constants: list[ir.Constant] = []
-        self.loaded: set[tuple[tuple[str, ...], Path]] = set()
+        self.loaded: set[tuple[tuple[str, ...], Path]] = {((), path.resolve())}
         self.namespaces: set[tuple[str, ...]] = set()
+        source = Source(path, root)
+        self.comment = f"From {source.name}.\n\n{source.heading()}".strip()
+        self.items(source, source.tree.children, (), [])
 
     def require(self, position: ir.Position, path: Path, namespace: tuple[str, ...]) -> None:
         """As in Jasmin, a file is read once in each namespace."""

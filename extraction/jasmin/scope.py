@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from extraction import ir
+from extraction.jasmin.targets import Target
 
 # Jasmin's `int`, which exists only at compile time. Constants are worked out exactly. What varies,
 # such as a loop's counter, stays in the C, where it must fit 32 bits.
@@ -12,10 +13,14 @@ INT = ir.I32
 _TYPES: dict[str, ir.Type] = {
     "int": INT,
     **{f"u{word.bits}": word for word in (ir.U8, ir.U16, ir.U32, ir.U64)},
-    **{f"u{vector.bits}": vector for vector in (ir.V128, ir.V256)},
 }
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A misspeculation flag. It is zero in every execution that the IR describes."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +57,12 @@ class Names(Generic[T]):
 
 @dataclass
 class Definitions:
+    target: Target
     types: Names[ir.Type] = field(default_factory=lambda: Names("type", dict(_TYPES)))
     globals: Names[ir.Global] = field(default_factory=lambda: Names("variable"))
     functions: Names[Signature] = field(default_factory=lambda: Names("function"))
     params: dict[str, ir.Literal] = field(default_factory=dict)
     """The value of each `param`, under its name in the IR."""
+
+    def __post_init__(self) -> None:
+        self.types.entries |= {f"u{vector.bits}": vector for vector in self.target.vectors}

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from extraction import ir
 from extraction.jasmin.expressions import Expressions
-from extraction.jasmin.scope import INT
+from extraction.jasmin.scope import INT, Flag
 from extraction.jasmin.source import Node
 from extraction.walk import subexpressions
 
 _COMPOUND = ("conditional", "for_loop", "while_loop")
+_PROTECTS = {"protect": ir.U64, "protect_32": ir.U32, "protect_256": ir.V256}
 
 
 def annotations(expressions: Expressions, node: Node, known: tuple[str, ...]) -> dict[str, str]:
@@ -21,6 +22,10 @@ def annotations(expressions: Expressions, node: Node, known: tuple[str, ...]) ->
     return found
 
 
+def _hardens(value: Node) -> bool:
+    return value.data == "instruction" and value.children[0] in ("init_msf", *_PROTECTS)
+
+
 class Statements:
     """Lowers the body of one function."""
 
@@ -30,6 +35,7 @@ class Statements:
         # Jasmin declares a counter beforehand, and the IR in its loop.
         self.counters = {loop.children[1] for loop in body.find_data("for_loop")}
         self.loops = 0
+        self.pointers: set[ir.Var | ir.Global] = set()
 
     def notes(self, node: Node) -> Iterator[ir.Comment]:
         last_line = node.meta.line if node.data in _COMPOUND else node.meta.end_line
@@ -64,6 +70,8 @@ class Statements:
             case Node("declaration", [kind, *items]):
                 for item in items:
                     yield from self.declaration(kind, item)
+            case Node("assignment", [None, Node(_, [target]), value, None]) if _hardens(value):
+                self.hardening(target, value)
             case Node("assignment", [_, targets, value, guard]):
                 assignment = self.assignment([e.place(t) for t in targets.children], value)
                 if guard is None:
@@ -74,8 +82,13 @@ class Statements:
             case Node("update", [target, symbol, lanes, value]):
                 place = e.place(target)
                 yield ir.Assign(position, place, e.binary(node, target, symbol, lanes, value))
-            case Node("declassify", [name]):
+            case Node("directive", ["declassify", name]):
                 yield ir.Declassify(position, self.local(node, name))
+            case Node("directive", ["spill" | "unspill", *names]):
+                if any(e.variable(node, name) not in self.pointers for name in names):
+                    raise e.refusal(node, "only a `reg ptr` array may be spilled")
+            case Node("directive", [name, *_]):
+                raise e.refusal(node, f"`#{name}` is unknown, or has too many operands")
             case Node("conditional", [test, then, otherwise]):
                 condition = e.typed(test, ir.BOOL)
                 yield ir.If(position, condition, self.block(then), self.block(otherwise))
@@ -89,13 +102,27 @@ class Statements:
             case _:
                 raise AssertionError(node.data)
 
+    def hardening(self, target: Node, value: Node) -> None:
+        """Checks a defence against speculation, which has no effect in the IR."""
+        match target, value.children:
+            case Node("variable", [name]), ["init_msf"] if name == "_" or self.is_flag(name):
+                return
+            case Node("variable"), [name, operand, Node("variable", [flag])] if name in _PROTECTS:
+                if operand == target and self.is_flag(flag):
+                    self.e.typed(operand, _PROTECTS[name])
+                    return
+        raise self.e.refusal(value, "expected `_ = #init_msf()` or `x = #protect(x, msf)`")
+
+    def is_flag(self, name: str) -> bool:
+        return isinstance(self.e.locals.get(name), Flag)
+
     def local(self, node: Node, name: str) -> ir.Var:
         variable = self.e.variable(node, name)
         if not isinstance(variable, ir.Var):
             raise self.e.refusal(node, f"`{name}` is no local variable")
         return variable
 
-    def declare(self, node: Node, name: str, meaning: ir.Var | ir.Global) -> None:
+    def declare(self, node: Node, name: str, meaning: ir.Var | ir.Global | Flag) -> None:
         if name in self.e.locals or "::" in name:
             raise self.e.refusal(node, f"`{name}` is declared twice, or is no plain name")
         self.e.locals[name] = meaning
@@ -111,6 +138,10 @@ class Statements:
             if not isinstance(table, ir.Global):
                 raise self.e.refusal(item, "a local pointer must be initialised with a table")
             self.declare(item, name, table)
+            self.pointers.add(table)
+            return
+        if value == [Node("instruction", ["init_msf"])] and variable.type == ir.U64:
+            self.declare(item, name, Flag())
             return
         self.declare(item, name, variable)
         if not value:

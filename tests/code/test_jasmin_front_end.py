@@ -6,9 +6,10 @@ import shutil
 import pytest
 
 from extraction import ir
-from extraction.jasmin.instructions import INSTRUCTIONS, OPERATORS
+from extraction.jasmin.instructions import AVX2 as INSTRUCTIONS
+from extraction.jasmin.instructions import OPERATORS
 from tests.code.harness.jasmin import (
-    MLKEM768,
+    MLKEM,
     SOURCES,
     extract,
     through_c,
@@ -52,7 +53,7 @@ STATEMENTS = {
     "x = n + fill(out, in);": "does not know",
     "while { x += 1; } (x < 3)": "does not know",
     "for i = 3 downto 0 { x += 1; }": "does not know",
-    "() = #spill(x);": "does not know",
+    "() = #spill(x);": "only a `reg ptr` array",
     "/* a /* nested */ comment */": "does not know",
     "x = n >>s 1;": "no `>>s` on u64",
     "v = v >>16s16 1;": "`VPSRL_16s16` is unknown",
@@ -144,7 +145,7 @@ def test_a_file_as_editors_save_it_gives_the_same_c(tmp_path):
     for path in copy.rglob("*.j*"):
         text = path.read_text().replace("\n  ", "\n\t").replace("\n", "\r\n")
         path.write_bytes(f"{text}// Größe, 大小".encode("utf-8-sig"))
-    assert extract(copy / MLKEM768.name) == extract(MLKEM768)
+    assert extract(copy / MLKEM.name) == extract(MLKEM)
 
 
 def agree(folder, bodies, rng):

@@ -3,40 +3,50 @@
 import ctypes
 import shutil
 from functools import cache
+from pathlib import Path
 
 import pytest
 
 from extraction import ir
-from extraction.jasmin.program import translate_file
+from extraction.jasmin.program import symbols, translate_file
+from extraction.jasmin.targets import AVX2, SHANI, target_of
 from extraction.pipeline import to_c
-from tests.code.harness.backends import Native
-from tests.code.harness.build import LIBRARY, ROOT, need, run, shared_library
+from tests.code.harness.build import LIBRARY, ROOT, need, run
 
 SOURCES = ROOT / "jasmin"
-MLKEM768 = SOURCES / "mlkem768.jazz"
+MLKEM = SOURCES / "mlkem.jazz"
+SHA256 = SOURCES / "sha256.jazz"
+
+# What each target needs, as Linux names it. jasminc encodes 128-bit instructions with AVX.
+_FLAGS = {AVX2.name: {"avx2", "bmi1", "bmi2", "popcnt"}, SHANI.name: {"sha_ni", "avx"}}
 
 
 @cache
-def _has_avx2():
-    return Native(shared_library()).path == "avx2"
+def _cpu_flags():
+    cpuinfo = Path("/proc/cpuinfo")
+    return set(cpuinfo.read_text().split()) if cpuinfo.exists() else set()
+
+
+def need_target(target):
+    if not _FLAGS[target.name] <= _cpu_flags():
+        pytest.skip(f"this machine does not run {target.name} code")
 
 
 def need_avx2():
-    if not _has_avx2():
-        pytest.skip("this machine does not run AVX2 code")
+    need_target(AVX2)
 
 
 def extract(path):
     return to_c(translate_file(path, path.parent))
 
 
-def edited(folder, file, old, new):
-    """The main file of a copy of ML-KEM-768, with one change."""
+def edited(folder, file, old, new, main=MLKEM):
+    """The main file of a copy of the sources, with one change."""
     copy = shutil.copytree(SOURCES, folder / "jasmin")
     text = (copy / file).read_text()
     assert text.count(old) == 1
     (copy / file).write_text(text.replace(old, new))
-    return copy / MLKEM768.name
+    return copy / main.name
 
 
 def assembly(path, folder):
@@ -46,22 +56,21 @@ def assembly(path, folder):
 
 
 def through_jasminc(path, folder):
-    need_avx2()
+    need_target(target_of(path))
     run("cc", "-shared", assembly(path, folder), "-o", folder / "jasminc.so")
     return folder / "jasminc.so"
 
 
 def through_c(path, folder):
-    """Each export, whose parameters must be arrays, keeps its name. Its result is dropped."""
-    need_avx2()
-    module = translate_file(path, path.parent)
+    """Each export has the symbol and the arguments that jasminc gives it."""
+    need_target(target_of(path))
+    module, names = translate_file(path, path.parent), symbols(path, path.parent)
     lines = ['#include "compiler.h"', '#include "primitives.inc"', to_c(module)]
     for function in module.functions:
         if function.linkage is ir.Linkage.EXPORT:
-            names = [f"p{i}" for i in range(len(function.parameters))]
-            declared = ", ".join(f"void *{name}" for name in names)
-            call = f"{module.prefix}{function.name}({', '.join(names)})"
-            lines.append(f"void {function.name}({declared}) {{ {call}; }}")
+            name = module.prefix + function.name
+            lines.append(f'extern __typeof__({name}) {names[name]}_ __asm__("{names[name]}")')
+            lines.append(f'    __attribute__((alias("{name}")));')
     source = folder / "extracted.c"
     source.write_text("\n".join(lines))
     run("cc", "-O2", "-fPIC", "-shared", f"-I{LIBRARY}", source, "-o", folder / "extracted.so")
