@@ -1,50 +1,65 @@
 //! K-PKE (FIPS 203, section 5). Only one vector is ever held: each entry of the matrix and of a key
 //! is used as soon as it is made, and each result is encoded as soon as it is whole.
+//!
+//! A ciphertext has K + 1 rows: those of u, then v. They come from the rows of Aᵀ, then t.
 
 use libcrux_secrets::{ClassifyRef, Declassify, I16, U8};
-use tacit_spec::mlkem::parameters::{ETA2, N};
-use tacit_spec::sha3::SHA3_SUFFIX;
+#[allow(unused_imports, reason = "only the contracts use some")]
+use tacit_spec::mlkem::parameters::{ETA2, N, du, dv, eta1};
 
-use crate::serialize::{decode, encode};
-use crate::sha3::{self, RATE_512};
+use crate::poly::Poly;
+use crate::serialize::{compress_and_encode, decode, decode_and_decompress, encode};
 use crate::{ntt, poly, sample};
 
 /// A copy of the matrix's seed, which is public: it is part of the encapsulation key.
 #[hax_lib::requires(rho.len() == 32)]
-fn public_seed(rho: &[U8]) -> [u8; 32] {
+pub fn public_seed(rho: &[U8]) -> [u8; 32] {
     let mut copy = [U8(0); 32];
     copy.copy_from_slice(rho);
     copy.declassify()
 }
 
-/// K-PKE.KeyGen (Algorithm 13).
-#[hax_lib::requires(K <= 4 && ek.len() == 384 * K + 32 && dk.len() == 384 * K && d.len() == 32)]
-#[inline(never)]
-pub fn key_gen<const K: usize, const ETA1: usize>(ek: &mut [U8], dk: &mut [U8], d: &[U8]) {
-    let mut seeds = [U8(0); 64];
-    sha3::hash(&mut seeds, RATE_512, SHA3_SUFFIX, d, &[U8(K as u8)]);
-    let rho = public_seed(&seeds[..32]);
-    let sigma = &seeds[32..];
+/// The NTT of noise with η₁.
+#[hax_lib::requires(seed.len() == 32)]
+fn noise_hat<const K: usize>(f: &mut Poly, seed: &[U8], n: usize) {
+    if eta1(K) == 3 {
+        sample::noise::<3>(f, seed, n);
+    } else {
+        sample::noise::<2>(f, seed, n);
+    }
+    ntt::forward(f);
+}
 
-    let mut s_hat = [[I16(0); N]; K];
+/// K-PKE.KeyGen (Algorithm 13), given ρ ‖ σ. It leaves ŝ in 0..q, and Aᵀ in `kept` unless that is
+/// empty.
+#[hax_lib::requires(K <= 4 && ek.len() == 384 * K + 32 && s_hat.len() == K)]
+#[hax_lib::requires(kept.is_empty() || kept.len() == K * K)]
+#[inline(never)]
+pub fn key_gen<const K: usize>(
+    ek: &mut [U8],
+    s_hat: &mut [Poly],
+    kept: &mut [Poly],
+    seeds: &[U8; 64],
+) {
     for i in 0..K {
-        sample::noise::<ETA1>(&mut s_hat[i], sigma, i);
-        ntt::forward(&mut s_hat[i]);
+        noise_hat::<K>(&mut s_hat[i], &seeds[32..], i);
         poly::reduce(&mut s_hat[i]);
-        encode::<12>(&mut dk[384 * i..384 * (i + 1)], &s_hat[i]);
     }
 
     // t = A s + e
+    let rho = public_seed(&seeds[..32]);
     let mut term = [I16(0); N];
     for i in 0..K {
         let mut t_hat = [I16(0); N];
         for j in 0..K {
             sample::matrix_entry(&mut term, &rho, i, j);
             ntt::multiply_add(&mut t_hat, &term, &s_hat[j]);
+            if !kept.is_empty() {
+                kept[K * j + i] = term;
+            }
         }
         poly::scale(&mut t_hat, ntt::R_SQUARED);
-        sample::noise::<ETA1>(&mut term, sigma, K + i);
-        ntt::forward(&mut term);
+        noise_hat::<K>(&mut term, &seeds[32..], K + i);
         poly::add(&mut t_hat, &term);
         poly::reduce(&mut t_hat);
         encode::<12>(&mut ek[384 * i..384 * (i + 1)], &t_hat);
@@ -52,77 +67,112 @@ pub fn key_gen<const K: usize, const ETA1: usize>(ek: &mut [U8], dk: &mut [U8], 
     ek[384 * K..].copy_from_slice(rho.classify_ref());
 }
 
-/// K-PKE.Encrypt (Algorithm 14).
-#[hax_lib::requires(K <= 4 && c.len() == 32 * (DU * K + DV) && ek.len() == 384 * K + 32)]
-#[hax_lib::requires(r.len() == 32)]
+/// ByteDecode₁₂ of a vector, without the reduction mod q.
+#[hax_lib::requires(vector.len() == K && bytes.len() == 384 * K)]
+pub fn decode_vector<const K: usize>(vector: &mut [Poly], bytes: &[U8]) {
+    for i in 0..K {
+        decode::<12>(&mut vector[i], &bytes[384 * i..384 * (i + 1)]);
+    }
+}
+
+/// Entry j of row i of what encryption multiplies by, from an encapsulation key.
+#[hax_lib::requires(ek.len() == 384 * K + 32 && i <= K && j < K)]
+pub fn key_entry<const K: usize>(entry: &mut Poly, ek: &[U8], i: usize, j: usize) {
+    if i < K {
+        sample::matrix_entry(entry, &public_seed(&ek[384 * K..]), j, i);
+    } else {
+        decode::<12>(entry, &ek[384 * j..384 * (j + 1)]);
+    }
+}
+
+/// K-PKE.Encrypt (Algorithm 14), to an encapsulation key or to all of its entries, row by row. The
+/// other of the two is empty.
+#[hax_lib::requires(K <= 4 && c.len() == 32 * (du(K) * K + dv(K)) && r.len() == 32)]
+#[hax_lib::requires(ek.len() == 384 * K + 32 || entries.len() == K * (K + 1))]
 #[inline(never)]
-pub fn encrypt<const K: usize, const ETA1: usize, const DU: usize, const DV: usize>(
-    c: &mut [U8],
-    ek: &[U8],
-    m: &[U8; 32],
-    r: &[U8],
-) {
-    let rho = public_seed(&ek[384 * K..]);
+pub fn encrypt<const K: usize>(c: &mut [U8], ek: &[U8], entries: &[Poly], m: &[U8; 32], r: &[U8]) {
     let mut y_hat = [[I16(0); N]; K];
     for i in 0..K {
-        sample::noise::<ETA1>(&mut y_hat[i], r, i);
-        ntt::forward(&mut y_hat[i]);
+        noise_hat::<K>(&mut y_hat[i], r, i);
     }
 
-    // u = Aᵀ y + e₁
     let mut term = [I16(0); N];
-    let mut sum = [I16(0); N];
-    for i in 0..K {
+    for i in 0..K + 1 {
+        let mut sum = [I16(0); N];
         for j in 0..K {
-            sample::matrix_entry(&mut term, &rho, j, i);
-            ntt::multiply_add(&mut sum, &term, &y_hat[j]);
+            if entries.is_empty() {
+                key_entry::<K>(&mut term, &ek[..384 * K + 32], i, j);
+                ntt::multiply_add(&mut sum, &term, &y_hat[j]);
+            } else {
+                ntt::multiply_add(&mut sum, &entries[K * i + j], &y_hat[j]);
+            }
         }
         ntt::inverse(&mut sum);
         sample::noise::<ETA2>(&mut term, r, K + i);
         poly::add(&mut sum, &term);
-        poly::compress::<DU>(&mut sum);
-        encode::<DU>(&mut c[32 * DU * i..32 * DU * (i + 1)], &sum);
-        sum.fill(I16(0));
+        if i == K {
+            decode_and_decompress::<1>(&mut term, m);
+            poly::add(&mut sum, &term);
+        }
+        encode_row::<K>(c, &mut sum, i);
     }
-
-    // v = tᵀ y + e₂ + μ
-    for j in 0..K {
-        decode::<12>(&mut term, &ek[384 * j..384 * (j + 1)]);
-        ntt::multiply_add(&mut sum, &term, &y_hat[j]);
-    }
-    ntt::inverse(&mut sum);
-    sample::noise::<ETA2>(&mut term, r, 2 * K);
-    poly::add(&mut sum, &term);
-    decode::<1>(&mut term, m);
-    poly::decompress::<1>(&mut term);
-    poly::add(&mut sum, &term);
-    poly::compress::<DV>(&mut sum);
-    encode::<DV>(&mut c[32 * DU * K..], &sum);
 }
 
-/// K-PKE.Decrypt (Algorithm 15).
-#[hax_lib::requires(K <= 4 && dk.len() == 384 * K && c.len() == 32 * (DU * K + DV))]
+/// Writes row i of a ciphertext, and leaves nothing of use in f. Only K = 4 has other widths.
+#[hax_lib::requires(c.len() == 32 * (du(K) * K + dv(K)) && i <= K)]
+fn encode_row<const K: usize>(c: &mut [U8], f: &mut Poly, i: usize) {
+    if K == 4 {
+        encode_row_of::<11, 5>(c, f, i, K);
+    } else {
+        encode_row_of::<10, 4>(c, f, i, K);
+    }
+}
+
+#[inline(always)]
+fn encode_row_of<const DU: usize, const DV: usize>(c: &mut [U8], f: &mut Poly, i: usize, k: usize) {
+    let start = 32 * DU * i;
+    if i < k {
+        compress_and_encode::<DU>(&mut c[start..start + 32 * DU], f);
+    } else {
+        compress_and_encode::<DV>(&mut c[start..start + 32 * DV], f);
+    }
+}
+
+/// Reads row i of a ciphertext.
+#[hax_lib::requires(c.len() == 32 * (du(K) * K + dv(K)) && i <= K)]
+fn decode_row<const K: usize>(f: &mut Poly, c: &[U8], i: usize) {
+    if K == 4 {
+        decode_row_of::<11, 5>(f, c, i, K);
+    } else {
+        decode_row_of::<10, 4>(f, c, i, K);
+    }
+}
+
+#[inline(always)]
+fn decode_row_of<const DU: usize, const DV: usize>(f: &mut Poly, c: &[U8], i: usize, k: usize) {
+    let start = 32 * DU * i;
+    if i < k {
+        decode_and_decompress::<DU>(f, &c[start..start + 32 * DU]);
+    } else {
+        decode_and_decompress::<DV>(f, &c[start..start + 32 * DV]);
+    }
+}
+
+/// K-PKE.Decrypt (Algorithm 15), with ŝ already decoded: w = v - sᵀ u.
+#[hax_lib::requires(K <= 4 && s_hat.len() == K && c.len() == 32 * (du(K) * K + dv(K)))]
 #[inline(never)]
-pub fn decrypt<const K: usize, const DU: usize, const DV: usize>(
-    m: &mut [U8; 32],
-    dk: &[U8],
-    c: &[U8],
-) {
-    // w = v - sᵀ u
-    let mut s_hat = [I16(0); N];
+pub fn decrypt<const K: usize>(s_hat: &[Poly], c: &[U8]) -> [U8; 32] {
     let mut term = [I16(0); N];
     let mut sum = [I16(0); N];
     for i in 0..K {
-        decode::<12>(&mut s_hat, &dk[384 * i..384 * (i + 1)]);
-        decode::<DU>(&mut term, &c[32 * DU * i..32 * DU * (i + 1)]);
-        poly::decompress::<DU>(&mut term);
+        decode_row::<K>(&mut term, c, i);
         ntt::forward(&mut term);
-        ntt::multiply_add(&mut sum, &s_hat, &term);
+        ntt::multiply_add(&mut sum, &s_hat[i], &term);
     }
     ntt::inverse(&mut sum);
-    decode::<DV>(&mut term, &c[32 * DU * K..]);
-    poly::decompress::<DV>(&mut term);
+    decode_row::<K>(&mut term, c, K);
     poly::subtract(&mut term, &sum);
-    poly::compress::<1>(&mut term);
-    encode::<1>(m, &term);
+    let mut m = [U8(0); 32];
+    compress_and_encode::<1>(&mut m, &mut term);
+    m
 }

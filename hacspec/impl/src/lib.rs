@@ -2,20 +2,22 @@
 //! stack. The portable C is extracted from it.
 //!
 //! HMAC, HKDF and the key schedules are not here: they are the specification's, over this crate's
-//! SHA-256.
+//! SHA-2.
 
 #![no_std]
 
+pub mod compare;
+pub mod expanded;
 mod field;
 mod keccak;
 mod kpke;
+pub mod kyber;
 pub mod mlkem;
-pub mod mlkem768;
 mod ntt;
-mod poly;
+pub mod poly;
 mod sample;
 mod serialize;
-pub mod sha256;
+pub mod sha2;
 pub mod sha3;
 #[cfg(test)]
 mod tests;

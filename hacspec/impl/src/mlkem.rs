@@ -1,32 +1,22 @@
-//! ML-KEM with its input checks (FIPS 203, sections 6 and 7), for any parameter set.
+//! ML-KEM with its input checks (FIPS 203, sections 6 and 7), for any parameter set. The public
+//! functions have the names and the argument order of the C library's.
 
-use core::hint::black_box;
-
-use libcrux_secrets::{CastOps, ClassifyRef, Declassify, I16, U8};
+use libcrux_secrets::{ClassifyRef, Declassify, I16, U8};
 use tacit_spec::mlkem::kem::{INVALID_DECAPSULATION_KEY, INVALID_ENCAPSULATION_KEY, OK};
-use tacit_spec::mlkem::parameters::N;
-use tacit_spec::sha3::{SHA3_SUFFIX, SHAKE_SUFFIX};
+#[allow(unused_imports, reason = "only the contracts use some")]
+use tacit_spec::mlkem::parameters::{N, ciphertext_size, dk_size, ek_size};
 
+use crate::compare::{differ, equal};
 use crate::field::Q;
 use crate::kpke;
-use crate::serialize::decode;
-use crate::sha3::{self, RATE_256, RATE_512};
-
-/// 0xff if the strings differ, and otherwise 0.
-#[hax_lib::requires(a.len() == LENGTH && b.len() == LENGTH)]
-fn differ<const LENGTH: usize>(a: &[U8], b: &[U8]) -> U8 {
-    let mut difference = U8(0);
-    for i in 0..LENGTH {
-        difference |= a[i] ^ b[i];
-    }
-    let borrow = black_box(difference.as_u32()).wrapping_neg() >> 8;
-    black_box(borrow).as_u8()
-}
+use crate::poly::Poly;
+use crate::serialize::{decode, encode};
+use crate::sha3::{g, h, j};
 
 /// The modulus check (7.2): every coefficient of the key is below q.
-#[hax_lib::requires(ek.len() == 384 * K + 32)]
+#[hax_lib::requires(ek.len() == ek_size(K))]
 #[inline(never)]
-fn modulus_check<const K: usize>(ek: &[U8]) -> bool {
+pub(crate) fn modulus_check<const K: usize>(ek: &[U8]) -> bool {
     let mut t_hat = [I16(0); N];
     let mut signs = I16(0);
     for i in 0..K {
@@ -41,95 +31,139 @@ fn modulus_check<const K: usize>(ek: &[U8]) -> bool {
 }
 
 /// The hash check (7.3): the key holds the hash of its own encapsulation key.
-#[hax_lib::requires(dk.len() == 768 * K + 96)]
-fn hash_check<const K: usize>(dk: &[U8]) -> bool {
-    let mut test = [U8(0); 32];
-    sha3::hash(
-        &mut test,
-        RATE_256,
-        SHA3_SUFFIX,
-        &dk[384 * K..768 * K + 32],
-        &[],
-    );
-    // The caller learns this verdict, and it concerns only the key's public part.
-    let verdict = differ::<32>(&test, &dk[768 * K + 32..768 * K + 64]).declassify();
-    verdict == 0
+#[hax_lib::requires(dk.len() == dk_size(K))]
+pub(crate) fn hash_check<const K: usize>(dk: &[U8]) -> bool {
+    let test = h(&dk[384 * K..768 * K + 32]);
+    equal(&test, &dk[768 * K + 32..768 * K + 64])
 }
 
-/// ML-KEM.KeyGen_internal (Algorithm 16), from the coins d ‖ z.
-#[hax_lib::requires(ek.len() == 384 * K + 32 && dk.len() == 768 * K + 96)]
-pub fn key_gen<const K: usize, const ETA1: usize>(ek: &mut [U8], dk: &mut [U8], coins: &[U8; 64]) {
-    kpke::key_gen::<K, ETA1>(ek, &mut dk[..384 * K], &coins[..32]);
+/// Algorithm 13, line 1: ρ ‖ σ, from the coins d ‖ z.
+pub(crate) fn key_seeds<const K: usize>(coins: &[U8; 64]) -> [U8; 64] {
+    g(&coins[..32], &[U8(K as u8)])
+}
+
+/// ML-KEM.KeyGen_internal (Algorithm 16), given ρ ‖ σ.
+#[hax_lib::requires(ek.len() == ek_size(K) && dk.len() == dk_size(K) && z.len() == 32)]
+pub(crate) fn key_gen<const K: usize>(ek: &mut [U8], dk: &mut [U8], seeds: &[U8; 64], z: &[U8]) {
+    let mut s_hat = [[I16(0); N]; K];
+    kpke::key_gen::<K>(ek, &mut s_hat, &mut [], seeds);
+    for i in 0..K {
+        encode::<12>(&mut dk[384 * i..384 * (i + 1)], &s_hat[i]);
+    }
     dk[384 * K..768 * K + 32].copy_from_slice(ek);
-    sha3::hash(
-        &mut dk[768 * K + 32..768 * K + 64],
-        RATE_256,
-        SHA3_SUFFIX,
-        ek,
-        &[],
-    );
-    dk[768 * K + 64..].copy_from_slice(&coins[32..]);
+    dk[768 * K + 32..768 * K + 64].copy_from_slice(&h(ek));
+    dk[768 * K + 64..].copy_from_slice(z);
 }
 
-/// The modulus check, then ML-KEM.Encaps_internal (Algorithm 17).
-#[hax_lib::requires(c.len() == 32 * (DU * K + DV) && public_ek.len() == 384 * K + 32)]
-pub fn encaps<const K: usize, const ETA1: usize, const DU: usize, const DV: usize>(
+/// ML-KEM.Encaps_internal (Algorithm 17), given H(ek). The key is as for `kpke::encrypt`.
+#[hax_lib::requires(c.len() == ciphertext_size(K) && hash.len() == 32)]
+pub(crate) fn encaps<const K: usize>(
     c: &mut [U8],
     key: &mut [U8; 32],
-    public_ek: &[u8],
+    ek: &[U8],
+    entries: &[Poly],
+    hash: &[U8],
     m: &[U8; 32],
-) -> u32 {
-    let ek = public_ek.classify_ref();
-    if !modulus_check::<K>(ek) {
-        c.fill(U8(0));
-        key.fill(U8(0));
-        return INVALID_ENCAPSULATION_KEY;
-    }
-    let mut h = [U8(0); 32];
-    sha3::hash(&mut h, RATE_256, SHA3_SUFFIX, ek, &[]);
-    let mut key_and_r = [U8(0); 64];
-    sha3::hash(&mut key_and_r, RATE_512, SHA3_SUFFIX, m, &h);
-    kpke::encrypt::<K, ETA1, DU, DV>(c, ek, m, &key_and_r[32..]);
+) {
+    let key_and_r = g(m, hash);
+    kpke::encrypt::<K>(c, ek, entries, m, &key_and_r[32..]);
     key.copy_from_slice(&key_and_r[..32]);
-    OK
 }
 
-/// The hash check, then ML-KEM.Decaps_internal (Algorithm 18), for a ciphertext of C bytes.
-#[hax_lib::requires(C == 32 * (DU * K + DV) && dk.len() == 768 * K + 96)]
-pub fn decaps<
-    const K: usize,
-    const ETA1: usize,
-    const DU: usize,
-    const DV: usize,
-    const C: usize,
->(
+/// Algorithm 18, lines 6 and 8 to 11. `key` comes in as K̄, and stays so unless m gives c again.
+#[hax_lib::requires(c.len() == ciphertext_size(K) && hash.len() == 32)]
+#[inline(never)]
+pub(crate) fn confirm<const K: usize>(
     key: &mut [U8; 32],
-    dk: &[U8],
-    ciphertext: &[u8; C],
-) -> u32 {
+    c: &[U8],
+    ek: &[U8],
+    entries: &[Poly],
+    hash: &[U8],
+    m: &[U8; 32],
+) {
+    let mut largest = [U8(0); ciphertext_size(4)];
+    let c_again = &mut largest[..ciphertext_size(K)];
+    let mut accepted = [U8(0); 32];
+    encaps::<K>(c_again, &mut accepted, ek, entries, hash, m);
+    let reject = differ(c, c_again);
+    for i in 0..32 {
+        key[i] = accepted[i] ^ (reject & (accepted[i] ^ key[i]));
+    }
+}
+
+/// Algorithm 18, line 5. Its vector is off the stack before encryption needs one.
+#[hax_lib::requires(dk_pke.len() == 384 * K && c.len() == ciphertext_size(K))]
+#[inline(never)]
+fn decrypt<const K: usize>(dk_pke: &[U8], c: &[U8]) -> [U8; 32] {
+    let mut s_hat = [[I16(0); N]; K];
+    kpke::decode_vector::<K>(&mut s_hat, dk_pke);
+    kpke::decrypt::<K>(&s_hat, c)
+}
+
+/// The hash check, then ML-KEM.Decaps_internal (Algorithm 18). `key` comes in as K̄.
+#[hax_lib::requires(dk.len() == dk_size(K) && c.len() == ciphertext_size(K))]
+pub(crate) fn decaps<const K: usize>(key: &mut [U8; 32], dk: &[U8], c: &[U8]) -> u32 {
     if !hash_check::<K>(dk) {
         key.fill(U8(0));
         return INVALID_DECAPSULATION_KEY;
     }
-    let c = ciphertext.classify_ref();
-    let dk_pke = &dk[..384 * K];
-    let ek_pke = &dk[384 * K..768 * K + 32];
-    let h = &dk[768 * K + 32..768 * K + 64];
-    let z = &dk[768 * K + 64..];
-
-    let mut m = [U8(0); 32];
-    kpke::decrypt::<K, DU, DV>(&mut m, dk_pke, c);
-    let mut key_and_r = [U8(0); 64];
-    sha3::hash(&mut key_and_r, RATE_512, SHA3_SUFFIX, &m, h);
-    let mut c_again = [U8(0); C];
-    kpke::encrypt::<K, ETA1, DU, DV>(&mut c_again, ek_pke, &m, &key_and_r[32..]);
-
-    // Implicit rejection: if the ciphertext is not the one that m gives, the key is J(z ‖ c).
-    let mut key_bar = [U8(0); 32];
-    sha3::hash(&mut key_bar, RATE_256, SHAKE_SUFFIX, z, c);
-    let reject = differ::<C>(c, &c_again);
-    for i in 0..32 {
-        key[i] = key_and_r[i] ^ (reject & (key_and_r[i] ^ key_bar[i]));
-    }
+    let ek = &dk[384 * K..768 * K + 32];
+    let hash = &dk[768 * K + 32..768 * K + 64];
+    let m = decrypt::<K>(&dk[..384 * K], c);
+    confirm::<K>(key, c, ek, &[], hash, &m);
     OK
+}
+
+/// Makes a key pair from the coins d ‖ z.
+#[hax_lib::requires(pk.len() == ek_size(K) && sk.len() == dk_size(K))]
+pub fn keypair<const K: usize>(pk: &mut [U8], sk: &mut [U8], coins: &[U8; 64]) {
+    key_gen::<K>(pk, sk, &key_seeds::<K>(coins), &coins[32..]);
+}
+
+/// Checks a public key, and encapsulates a secret to it.
+#[hax_lib::requires(ct.len() == ciphertext_size(K) && pk.len() == ek_size(K))]
+pub fn enc<const K: usize>(ct: &mut [U8], ss: &mut [U8; 32], pk: &[u8], coins: &[U8; 32]) -> u32 {
+    let ek = pk.classify_ref();
+    if !modulus_check::<K>(ek) {
+        ct.fill(U8(0));
+        ss.fill(U8(0));
+        return INVALID_ENCAPSULATION_KEY;
+    }
+    encaps::<K>(ct, ss, ek, &[], &h(ek), coins);
+    OK
+}
+
+/// Checks a secret key, and decapsulates with it.
+#[hax_lib::requires(ct.len() == ciphertext_size(K) && sk.len() == dk_size(K))]
+pub fn dec<const K: usize>(ss: &mut [U8; 32], ct: &[u8], sk: &[U8]) -> u32 {
+    *ss = j(&sk[768 * K + 64..], ct.classify_ref());
+    decaps::<K>(ss, sk, ct.classify_ref())
+}
+
+/// The public key that the coins d ‖ z give.
+#[hax_lib::requires(pk.len() == ek_size(K))]
+pub fn public_key<const K: usize>(pk: &mut [U8], seed: &[U8; 64]) {
+    let mut s_hat = [[I16(0); N]; K];
+    kpke::key_gen::<K>(pk, &mut s_hat, &mut [], &key_seeds::<K>(seed));
+}
+
+/// Makes the key of a seed, and decrypts with it while ŝ is at hand.
+#[hax_lib::requires(ek.len() == ek_size(K) && c.len() == ciphertext_size(K))]
+#[inline(never)]
+fn decrypt_from_seed<const K: usize>(ek: &mut [U8], seed: &[U8; 64], c: &[U8]) -> [U8; 32] {
+    let seeds = key_seeds::<K>(seed);
+    let mut s_hat = [[I16(0); N]; K];
+    kpke::key_gen::<K>(ek, &mut s_hat, &mut [], &seeds);
+    kpke::decrypt::<K>(&s_hat, c)
+}
+
+/// Decapsulates with the key that the coins d ‖ z give.
+#[hax_lib::requires(ct.len() == ciphertext_size(K))]
+pub fn dec_seed<const K: usize>(ss: &mut [U8; 32], ct: &[u8], seed: &[U8; 64]) {
+    let c = ct.classify_ref();
+    let mut largest = [U8(0); ek_size(4)];
+    let ek = &mut largest[..ek_size(K)];
+    let m = decrypt_from_seed::<K>(ek, seed, c);
+    *ss = j(&seed[32..], c);
+    confirm::<K>(ss, c, ek, &[], &h(ek), &m);
 }

@@ -6,7 +6,7 @@
 use libcrux_secrets::{CastOps, U8, U64};
 use tacit_spec::mlkem::parameters::N;
 
-use crate::poly::Poly;
+use crate::poly::{self, Poly};
 
 /// ByteEncode_D (Algorithm 5), of coefficients in 0..2ᴰ.
 #[hax_lib::requires(1 <= D && D <= 12 && bytes.len() == 32 * D)]
@@ -48,4 +48,18 @@ pub fn decode<const D: usize>(f: &mut Poly, bytes: &[U8]) {
             f[8 * i + j] = (halves[j / 4] >> (D * (j % 4))).as_i16() & ((1i16 << D) - 1);
         }
     }
+}
+
+/// ByteEncode_D(Compress_D(f)), of any coefficients. It leaves the compressed ones in f.
+#[hax_lib::requires(bytes.len() == 32 * D)]
+pub fn compress_and_encode<const D: usize>(bytes: &mut [U8], f: &mut Poly) {
+    poly::compress::<D>(f);
+    encode::<D>(bytes, f);
+}
+
+/// Decompress_D(ByteDecode_D(bytes)).
+#[hax_lib::requires(bytes.len() == 32 * D)]
+pub fn decode_and_decompress<const D: usize>(f: &mut Poly, bytes: &[U8]) {
+    decode::<D>(f, bytes);
+    poly::decompress::<D>(f);
 }

@@ -1,6 +1,7 @@
 //! The sponge of SHA-3 and SHAKE (FIPS 202), a lane at a time where it can be.
 
 use libcrux_secrets::{CastOps, U8, U64};
+use tacit_spec::sha3::{SHA3_SUFFIX, SHAKE_SUFFIX};
 
 use crate::keccak::{self, Lanes};
 
@@ -114,4 +115,25 @@ pub fn hash(output: &mut [U8], rate: usize, suffix: u8, first: &[U8], second: &[
     sponge.absorb(second);
     sponge.pad(suffix);
     sponge.squeeze(output);
+}
+
+/// ML-KEM's H (FIPS 203, 4.4).
+pub(crate) fn h(message: &[U8]) -> [U8; 32] {
+    let mut digest = [U8(0); 32];
+    hash(&mut digest, RATE_256, SHA3_SUFFIX, message, &[]);
+    digest
+}
+
+/// ML-KEM's J (4.4), of `first` ‖ `second`.
+pub(crate) fn j(first: &[U8], second: &[U8]) -> [U8; 32] {
+    let mut output = [U8(0); 32];
+    hash(&mut output, RATE_256, SHAKE_SUFFIX, first, second);
+    output
+}
+
+/// ML-KEM's G (4.5), of `first` ‖ `second`.
+pub(crate) fn g(first: &[U8], second: &[U8]) -> [U8; 64] {
+    let mut digest = [U8(0); 64];
+    hash(&mut digest, RATE_512, SHA3_SUFFIX, first, second);
+    digest
 }

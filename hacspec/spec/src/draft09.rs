@@ -7,7 +7,7 @@ use crate::primitives::Primitives;
 use crate::{hkdf, hmac};
 
 /// What stands before each label.
-const PREFIX: &[u8] = b"TLS 1.3, ";
+const PREFIX: [u8; 9] = *b"TLS 1.3, ";
 /// The longest field of an HkdfLabel: its length is one byte.
 const MAX_FIELD: usize = 255;
 
@@ -19,14 +19,13 @@ pub trait Draft09: Primitives {
     fn labelled_hmac(key: &Self::Value, label: &[u8], hash: &Self::Value) -> Self::Value;
     /// The draft's HKDF-Expand-Label(secret, label, hash, L), for a label that fits.
     fn expand_secret(secret: &Self::Value, label: &[u8], hash: &Self::Value) -> Self::Value;
-    /// The same, of any length. It is false, with zeros, if the output is too long.
-    #[must_use]
-    fn try_expand_block(
+    /// The same, of any length that fits.
+    fn expand_block(
         output: &mut [Self::Byte],
         secret: &Self::Value,
         label: &[u8],
         hash: &Self::Value,
-    ) -> bool;
+    );
 }
 
 impl<H: Hash> Draft09 for H {
@@ -47,40 +46,29 @@ impl<H: Hash> Draft09 for H {
 
     fn expand_secret(secret: &H::Digest, label: &[u8], hash: &H::Digest) -> H::Digest {
         let mut output = H::zeros();
-        let fits = expand_label::<H>(output.as_mut(), secret, label, hash);
-        assert!(fits, "HKDF-Expand gives at least one block");
+        expand_label::<H>(output.as_mut(), secret, label, hash);
         output
     }
 
-    fn try_expand_block(
-        output: &mut [U8],
-        secret: &H::Digest,
-        label: &[u8],
-        hash: &H::Digest,
-    ) -> bool {
-        expand_label::<H>(output, secret, label, hash)
+    fn expand_block(output: &mut [U8], secret: &H::Digest, label: &[u8], hash: &H::Digest) {
+        expand_label::<H>(output, secret, label, hash);
     }
 }
 
 /// HKDF-Expand-Label (7.1). The hash comes before the label here, and after it in RFC 8446.
 #[hax_lib::requires(PREFIX.len() + label.len() <= MAX_FIELD)]
-fn expand_label<H: Hash>(
-    output: &mut [U8],
-    secret: &H::Digest,
-    label: &[u8],
-    hash: &H::Digest,
-) -> bool {
+fn expand_label<H: Hash>(output: &mut [U8], secret: &H::Digest, label: &[u8], hash: &H::Digest) {
     // struct { uint16 length; opaque hash_value<0..255>; opaque label<9..255>; } HkdfLabel;
     let mut info = [U8(0); 2 + 1 + MAX_FIELD + 1 + MAX_FIELD];
     info[0] = U8((output.len() >> 8) as u8);
     info[1] = U8(output.len() as u8);
     info[2] = U8(H::DIGEST_SIZE as u8);
     let hash_end = 3 + H::DIGEST_SIZE;
-    info[3..hash_end].copy_from_slice(hash.as_ref());
+    info[3..3 + H::DIGEST_SIZE].copy_from_slice(hash.as_ref());
     info[hash_end] = U8((PREFIX.len() + label.len()) as u8);
     let prefix_end = hash_end + 1 + PREFIX.len();
-    info[hash_end + 1..prefix_end].copy_from_slice(PREFIX.classify_ref());
+    info[hash_end + 1..hash_end + 1 + PREFIX.len()].copy_from_slice(PREFIX.classify_ref());
     let end = prefix_end + label.len();
     info[prefix_end..end].copy_from_slice(label.classify_ref());
-    hkdf::try_expand::<H>(output, secret, &info[..end])
+    hkdf::expand::<H>(output, secret, &info[..end]);
 }

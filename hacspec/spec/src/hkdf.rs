@@ -12,14 +12,29 @@ const MAX_LABEL: usize = 249;
 /// The longest context: `opaque context<0..255>`.
 const MAX_CONTEXT: usize = 255;
 
+/// Whether HKDF-Expand can give so many bytes.
+pub fn output_fits<H: Hash>(length: usize) -> bool {
+    length <= MAX_BLOCKS * H::DIGEST_SIZE
+}
+
+/// Whether an HkdfLabel can hold a label of so many bytes.
+pub fn label_fits(length: usize) -> bool {
+    0 < length && length <= MAX_LABEL
+}
+
+/// Whether an HkdfLabel can hold a context of so many bytes.
+pub fn context_fits(length: usize) -> bool {
+    length <= MAX_CONTEXT
+}
+
 /// HKDF-Extract (2.2). HMAC fills its key up with zeros, so an empty salt is the default one.
 pub fn extract<H: Hash>(salt: &[U8], ikm: &[U8]) -> H::Digest {
     hmac::mac::<H>(salt, ikm)
 }
 
 /// HKDF-Expand (2.3): the first bytes of T(1) | T(2) | ...
-#[hax_lib::requires(okm.len() <= MAX_BLOCKS * H::DIGEST_SIZE)]
-fn expand<H: Hash>(okm: &mut [U8], prk: &H::Digest, info: &[U8]) {
+#[hax_lib::requires(output_fits::<H>(okm.len()))]
+pub fn expand<H: Hash>(okm: &mut [U8], prk: &H::Digest, info: &[U8]) {
     let mut t = H::zeros();
     let mut n: u8 = 0;
     let mut done: usize = 0;
@@ -40,26 +55,10 @@ fn expand<H: Hash>(okm: &mut [U8], prk: &H::Digest, info: &[U8]) {
     }
 }
 
-/// HKDF-Expand. If the output is too long, it is zeroed and the result is false.
-#[must_use]
-pub fn try_expand<H: Hash>(okm: &mut [U8], prk: &H::Digest, info: &[U8]) -> bool {
-    if okm.len() > MAX_BLOCKS * H::DIGEST_SIZE {
-        okm.fill(U8(0));
-        return false;
-    }
-    expand::<H>(okm, prk, info);
-    true
-}
-
 /// HKDF-Expand-Label.
-#[hax_lib::requires(output.len() <= MAX_BLOCKS * H::DIGEST_SIZE)]
-#[hax_lib::requires(1 <= label.len() && label.len() <= MAX_LABEL && context.len() <= MAX_CONTEXT)]
-pub(crate) fn expand_label<H: Hash>(
-    output: &mut [U8],
-    secret: &H::Digest,
-    label: &[u8],
-    context: &[U8],
-) {
+#[hax_lib::requires(output_fits::<H>(output.len()))]
+#[hax_lib::requires(label_fits(label.len()) && context_fits(context.len()))]
+pub fn expand_label<H: Hash>(output: &mut [U8], secret: &H::Digest, label: &[u8], context: &[U8]) {
     // struct { uint16 length; opaque label<7..255>; opaque context<0..255>; } HkdfLabel;
     let mut info = [U8(0); 2 + 1 + 6 + MAX_LABEL + 1 + MAX_CONTEXT];
     info[0] = U8((output.len() >> 8) as u8);
@@ -72,21 +71,4 @@ pub(crate) fn expand_label<H: Hash>(
     let end = label_end + 1 + context.len();
     info[label_end + 1..end].copy_from_slice(context);
     expand::<H>(output, secret, &info[..end]);
-}
-
-/// HKDF-Expand-Label. If a length is out of range, the output is zeroed and the result is false.
-#[must_use]
-pub fn try_expand_label<H: Hash>(
-    output: &mut [U8],
-    secret: &H::Digest,
-    label: &[u8],
-    context: &[U8],
-) -> bool {
-    let too_long = output.len() > MAX_BLOCKS * H::DIGEST_SIZE || context.len() > MAX_CONTEXT;
-    if too_long || label.is_empty() || label.len() > MAX_LABEL {
-        output.fill(U8(0));
-        return false;
-    }
-    expand_label::<H>(output, secret, label, context);
-    true
 }

@@ -6,15 +6,20 @@
 #![no_std]
 
 pub mod draft09;
+pub mod groups;
 pub mod hash;
 pub mod hkdf;
 pub mod hmac;
 pub mod kemtls;
+pub mod kyber;
 pub mod mlkem;
 pub mod optls;
+pub mod order;
 pub mod pdk;
 pub mod primitives;
 pub mod semistatic;
-pub mod sha256;
+pub mod sha2;
 pub mod sha3;
+pub mod steps;
 pub mod tls13;
+pub mod transcript;

@@ -14,10 +14,10 @@
 use crate::draft09::Draft09;
 use crate::primitives::Primitives;
 
-/// handshake_hash (7.2.1). The messages leave out Finished. The configuration is empty, except in
-/// 0-RTT: there it is the ServerConfiguration and the Certificate that the client remembers.
-pub fn handshake_hash<P: Draft09>(messages: &[P::Byte], configuration: &[P::Byte]) -> P::Value {
-    P::hash_both(&P::hash(messages), &P::hash(configuration))
+/// handshake_hash (7.2.1), from the hash of the messages but Finished. The configuration is empty,
+/// except in 0-RTT: there it is the ServerConfiguration and the Certificate that the client remembers.
+pub fn handshake_hash<P: Draft09>(transcript: &P::Value, configuration: &[P::Byte]) -> P::Value {
+    P::hash_both(transcript, &P::hash(configuration))
 }
 
 /// xSS.
@@ -62,28 +62,21 @@ pub fn exporter_secret<P: Draft09>(master: &P::Value, hash: &P::Value) -> P::Val
     P::expand_secret(master, b"exporter master secret", hash)
 }
 
-/// The key block of early data, over ClientHello. False if the block is too long.
-#[must_use]
-pub fn early_key_block<P: Draft09>(block: &mut [P::Byte], xss: &P::Value, hash: &P::Value) -> bool {
-    P::try_expand_block(block, xss, b"early data key expansion", hash)
+/// The key block of early data, over ClientHello.
+pub fn early_key_block<P: Draft09>(block: &mut [P::Byte], xss: &P::Value, hash: &P::Value) {
+    P::expand_block(block, xss, b"early data key expansion", hash);
 }
 
-/// The key block of the handshake, over ClientHello..ServerKeyShare. False if it is too long.
-#[must_use]
-pub fn handshake_key_block<P: Draft09>(
-    block: &mut [P::Byte],
-    xes: &P::Value,
-    hash: &P::Value,
-) -> bool {
-    P::try_expand_block(block, xes, b"handshake key expansion", hash)
+/// The key block of the handshake, over ClientHello..ServerKeyShare.
+pub fn handshake_key_block<P: Draft09>(block: &mut [P::Byte], xes: &P::Value, hash: &P::Value) {
+    P::expand_block(block, xes, b"handshake key expansion", hash);
 }
 
-/// The key block of application data, over the whole handshake. False if it is too long.
-#[must_use]
+/// The key block of application data, over the whole handshake.
 pub fn application_key_block<P: Draft09>(
     block: &mut [P::Byte],
     master: &P::Value,
     hash: &P::Value,
-) -> bool {
-    P::try_expand_block(block, master, b"application data key expansion", hash)
+) {
+    P::expand_block(block, master, b"application data key expansion", hash);
 }

@@ -14,8 +14,6 @@ pub trait Primitives {
     type Byte;
     /// A string as long as a hash: a secret, a transcript hash or a MAC.
     type Value: AsRef<[Self::Byte]>;
-    /// Hash.length.
-    const LENGTH: usize;
 
     /// "0": Hash.length zeros.
     fn zero() -> Self::Value;
@@ -27,20 +25,18 @@ pub trait Primitives {
     fn extract(salt: &Self::Value, ikm: &[Self::Byte]) -> Self::Value;
     /// HKDF-Expand-Label(secret, label, context, Hash.length), for a label and a context that fit.
     fn expand_label(secret: &Self::Value, label: &[u8], context: &[Self::Byte]) -> Self::Value;
-    /// HKDF-Expand-Label of any length. It is false, with zeros, if a length is out of range.
-    #[must_use]
-    fn try_expand_label(
+    /// The same, of any length that fits.
+    fn expand_label_into(
         output: &mut [Self::Byte],
         secret: &Self::Value,
         label: &[u8],
         context: &[Self::Byte],
-    ) -> bool;
+    );
 }
 
 impl<H: Hash> Primitives for H {
     type Byte = U8;
     type Value = H::Digest;
-    const LENGTH: usize = H::DIGEST_SIZE;
 
     fn zero() -> H::Digest {
         H::zeros()
@@ -64,12 +60,7 @@ impl<H: Hash> Primitives for H {
         output
     }
 
-    fn try_expand_label(
-        output: &mut [U8],
-        secret: &H::Digest,
-        label: &[u8],
-        context: &[U8],
-    ) -> bool {
-        hkdf::try_expand_label::<H>(output, secret, label, context)
+    fn expand_label_into(output: &mut [U8], secret: &H::Digest, label: &[u8], context: &[U8]) {
+        hkdf::expand_label::<H>(output, secret, label, context);
     }
 }

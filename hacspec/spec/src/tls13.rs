@@ -1,6 +1,7 @@
 //! RFC 8446, section 7: the key schedule of TLS 1.3.
 //!
-//! A `transcript` is the Transcript-Hash of the messages that its function names.
+//! A `transcript` is the Transcript-Hash of the messages that its function names. An output of
+//! any length is one that HKDF-Expand can give.
 
 use crate::primitives::Primitives;
 
@@ -120,15 +121,13 @@ pub fn finished<P: Primitives>(base_key: &P::Value, transcript: &P::Value) -> P:
     P::hmac(&finished_key, transcript)
 }
 
-/// The pre-shared key of a ticket (4.6.1). False if the nonce is too long.
-#[hax_lib::requires(psk.len() == P::LENGTH)]
-#[must_use]
+/// The pre-shared key of a ticket (4.6.1).
+#[hax_lib::requires(crate::hkdf::context_fits(ticket_nonce.len()))]
 pub fn resumption_psk<P: Primitives>(
-    psk: &mut [P::Byte],
     resumption_master: &P::Value,
     ticket_nonce: &[P::Byte],
-) -> bool {
-    P::try_expand_label(psk, resumption_master, b"resumption", ticket_nonce)
+) -> P::Value {
+    P::expand_label(resumption_master, b"resumption", ticket_nonce)
 }
 
 /// application_traffic_secret_N+1 (7.2).
@@ -136,14 +135,24 @@ pub fn next_traffic_secret<P: Primitives>(traffic: &P::Value) -> P::Value {
     P::expand_label(traffic, b"traffic upd", &[])
 }
 
-/// write_key (7.3). False if the key is too long.
-#[must_use]
-pub fn write_key<P: Primitives>(key: &mut [P::Byte], traffic: &P::Value) -> bool {
-    P::try_expand_label(key, traffic, b"key", &[])
+/// write_key (7.3).
+pub fn write_key<P: Primitives>(key: &mut [P::Byte], traffic: &P::Value) {
+    P::expand_label_into(key, traffic, b"key", &[]);
 }
 
-/// write_iv (7.3). False if the IV is too long.
-#[must_use]
-pub fn write_iv<P: Primitives>(iv: &mut [P::Byte], traffic: &P::Value) -> bool {
-    P::try_expand_label(iv, traffic, b"iv", &[])
+/// write_iv (7.3).
+pub fn write_iv<P: Primitives>(iv: &mut [P::Byte], traffic: &P::Value) {
+    P::expand_label_into(iv, traffic, b"iv", &[]);
+}
+
+/// TLS-Exporter (7.5), from the exporter_master_secret or the early one.
+#[hax_lib::requires(crate::hkdf::label_fits(label.len()))]
+pub fn exporter<P: Primitives>(
+    output: &mut [P::Byte],
+    secret: &P::Value,
+    label: &[u8],
+    context: &[P::Byte],
+) {
+    let for_label = derive_key::<P>(secret, label);
+    P::expand_label_into(output, &for_label, b"exporter", P::hash(context).as_ref());
 }

@@ -16,9 +16,9 @@ fn over(step: fn(&Term, &Term) -> Term, secret: &str, messages: &str) -> Term {
     step(&name(secret), &S::hash(&name(messages)))
 }
 
-fn block(fill: impl Fn(&mut [String]) -> bool) -> Term {
+fn block(fill: impl Fn(&mut [String])) -> Term {
     let mut block = name("");
-    assert!(fill(&mut block));
+    fill(&mut block);
     block
 }
 
@@ -148,7 +148,7 @@ fn show_pdk() {
 fn show_optls() {
     use optls::*;
     let [xss, xes, hh, master] = ["xSS", "xES", "hh", "master"].map(name);
-    let hash = |messages| handshake_hash::<S>(&name(messages), &name("configuration"));
+    let hash = |messages| handshake_hash::<S>(&S::hash(&name(messages)), &name("configuration"));
     let finished = finished_secret::<S>(&xss, &hh);
     show(
         "optls_0rtt",

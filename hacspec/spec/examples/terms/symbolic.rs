@@ -11,7 +11,6 @@ pub struct Symbolic;
 impl Primitives for Symbolic {
     type Byte = String;
     type Value = Term;
-    const LENGTH: usize = 1;
 
     fn zero() -> Term {
         name("'0'")
@@ -34,14 +33,8 @@ impl Primitives for Symbolic {
         [format!("expand({secret}, '{label}', {context})")]
     }
 
-    fn try_expand_label(
-        out: &mut [String],
-        secret: &Term,
-        label: &[u8],
-        context: &[String],
-    ) -> bool {
+    fn expand_label_into(out: &mut [String], secret: &Term, label: &[u8], context: &[String]) {
         out.clone_from_slice(&Self::expand_label(secret, label, context));
-        true
     }
 }
 
@@ -58,8 +51,8 @@ impl Draft09 for Symbolic {
         Self::expand_label(secret, label, hash)
     }
 
-    fn try_expand_block(out: &mut [String], secret: &Term, label: &[u8], hash: &Term) -> bool {
-        Self::try_expand_label(out, secret, label, hash)
+    fn expand_block(out: &mut [String], secret: &Term, label: &[u8], hash: &Term) {
+        Self::expand_label_into(out, secret, label, hash);
     }
 }
 

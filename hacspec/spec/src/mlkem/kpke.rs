@@ -20,7 +20,12 @@ fn noise(seed: &[U8], n: usize, eta: usize) -> Poly {
 /// K-PKE.KeyGen (Algorithm 13).
 #[hax_lib::requires(ek.len() == 384 * K + 32 && dk.len() == 384 * K)]
 pub fn key_gen<const K: usize>(ek: &mut [U8], dk: &mut [U8], d: &[U8; 32]) {
-    let seeds = g(d, &[U8(K as u8)]);
+    key_gen_from::<K>(ek, dk, &g(d, &[U8(K as u8)]));
+}
+
+/// Algorithm 13 from line 2, given ρ ‖ σ.
+#[hax_lib::requires(ek.len() == 384 * K + 32 && dk.len() == 384 * K)]
+pub fn key_gen_from<const K: usize>(ek: &mut [U8], dk: &mut [U8], seeds: &[U8; 64]) {
     let rho = &seeds[..32];
     let sigma = &seeds[32..];
     let mut a_hat = [[[U32(0); N]; K]; K];
