@@ -86,14 +86,14 @@ class Evaluator:
         return ir.Refusal(self.position, f"cannot compute this constant: {reason}")
 
     def call(self, name: str, arguments: list[Value]) -> Value:
-        """The result, or the value of the last parameter if that is where the result goes."""
+        """The result, or the value of the first parameter if that is where the result goes."""
         function = self.functions[name]
         parameters = [p.variable for p in function.parameters]
-        given = arguments + [_zeros(p.type) for p in parameters[len(arguments) :]]
+        given = [_zeros(p.type) for p in parameters[: len(parameters) - len(arguments)]] + arguments
         variables = {p.name: value for p, value in zip(parameters, given, strict=True)}
         result = self.block(function.body, variables)
         if function.result is None:
-            return variables[parameters[-1].name]
+            return variables[parameters[0].name]
         assert result is not None
         return result
 

@@ -192,7 +192,10 @@ class Elements:
 
 @dataclass(frozen=True)
 class Zeros:
-    """An array or a record of zeros: only the value of a `Let` or an `Assign`."""
+    """An array or a record of zeros: only the value of a `Let` or an `Assign`.
+
+    With no elements, it may also be the argument for a span.
+    """
 
     type: Array | Record
 

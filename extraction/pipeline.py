@@ -5,6 +5,8 @@ from pathlib import Path
 
 from extraction import hacspec, ir, jasmin, secrecy, wellformed
 from extraction.printer import print_module
+from extraction.printer.module import BANNER, print_declarations
+from extraction.printer.prefix import print_prefix
 from extraction.printer.primitives import print_primitives
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -25,4 +27,11 @@ def modules() -> list[ir.Module]:
 
 def generate() -> dict[str, str]:
     """Each generated file's name and its text, before layout."""
-    return {"primitives.inc": print_primitives()} | {f"{m.name}.inc": to_c(m) for m in modules()}
+    everything, symbols = modules(), jasmin.assembly_names(ROOT)
+    declarations = [print_declarations(m, symbols) for m in everything if m.features]
+    heading = f"{BANNER}\n//\n// What jasminc makes of jasmin/, for a build with TACIT_JASMIN.\n"
+    return {f"{module.name}.inc": to_c(module) for module in everything} | {
+        "primitives.inc": print_primitives(),
+        "assembly.inc": "\n".join([heading, *declarations]),
+        "tacit-prefix.h": print_prefix((OUTPUT / "tacit.h").read_text(encoding="utf-8")),
+    }

@@ -56,6 +56,11 @@ def describe(type_: ir.Type) -> str:
             return name
 
 
+def is_nothing(expr: ir.Expr) -> bool:
+    """Whether it is an empty array, which C passes as a null pointer."""
+    return isinstance(expr, ir.Zeros) and isinstance(expr.type, ir.Array) and expr.type.length == 0
+
+
 def _always_returns(block: ir.Block) -> bool:
     return any(
         isinstance(s, ir.Return)
@@ -192,6 +197,9 @@ class _Checker:
             if isinstance(wanted, ir.Array) and isinstance(argument.type, ir.Array):
                 length = argument.type.length if wanted.length is None else wanted.length
                 wanted = ir.Array(wanted.element, length)
+            if is_nothing(argument):
+                self.same(argument.type, wanted)
+                continue
             self.typed(argument, wanted)
             if writes:
                 self.require(effects, f"`{name}` writes an argument inside an expression")

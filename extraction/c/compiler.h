@@ -3,6 +3,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// These two are all that the library needs of a C library, apart from the random source.
+#if __STDC_HOSTED__
+#include <string.h>
+#else
+void *memcpy(void *restrict to, const void *restrict from, size_t size);
+void *memset(void *to, int byte, size_t size);
+#endif
+
 #if defined(__GNUC__) && !defined(TACIT_STANDARD_C)
 #define TACIT_GNU_C 1
 #else
@@ -10,13 +18,14 @@
 #endif
 
 #if TACIT_GNU_C && defined(__x86_64__) && !defined(TACIT_FORCE_PORTABLE)
-#define TACIT_WITH_AVX2 1
+#define TACIT_WITH_X86 1
 #define TACIT_TARGET_AVX2 __attribute__((target("avx2")))
 #define TACIT_ALIGNED __attribute__((aligned(32)))
-#elif defined(TACIT_FORCE_AVX2)
-#error "TACIT_FORCE_AVX2 needs x86-64 and GNU C, and excludes TACIT_FORCE_PORTABLE"
+#define TACIT_HIDDEN __attribute__((visibility("hidden")))
+#elif defined(TACIT_FORCE_AVX2) || defined(TACIT_FORCE_SHA_NI) || defined(TACIT_JASMIN)
+#error "AVX2, SHA-NI and Jasmin need x86-64 and GNU C, and exclude TACIT_FORCE_PORTABLE"
 #else
-#define TACIT_WITH_AVX2 0
+#define TACIT_WITH_X86 0
 #endif
 
 #if TACIT_GNU_C && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
@@ -25,10 +34,13 @@
 #define TACIT_LITTLE_ENDIAN 0
 #endif
 
+// An entry is an export of a generated file. A build may leave some unused, and those are dropped.
 #if TACIT_GNU_C
 #define TACIT_NEVER_INLINE __attribute__((noinline))
+#define TACIT_ENTRY __attribute__((noinline, unused))
 #else
 #define TACIT_NEVER_INLINE
+#define TACIT_ENTRY inline
 #endif
 
 // Inlining and unrolling are for speed alone. Without the optimiser they would only swell the stack.

@@ -6,7 +6,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <string.h>
 
 // What the generated code assumes of the compiler: a 32-bit int, an arithmetic right shift, and
 // conversions to signed types that wrap.
@@ -58,7 +57,7 @@ static inline uint64_t tacit_rotate_right64(uint64_t x, uint32_t n) {
 static inline uint16_t tacit_load16(const void *from) {
   uint16_t x = 0;
 #if TACIT_LITTLE_ENDIAN
-  memcpy(&x, from, sizeof x);
+  __builtin_memcpy(&x, from, sizeof x);
 #else
   for (size_t i = 0; i < sizeof x; i++) {
     x |= (uint16_t)((uint16_t)((const uint8_t *)from)[i] << (8 * i));
@@ -69,7 +68,7 @@ static inline uint16_t tacit_load16(const void *from) {
 
 static inline void tacit_store16(void *to, uint16_t x) {
 #if TACIT_LITTLE_ENDIAN
-  memcpy(to, &x, sizeof x);
+  __builtin_memcpy(to, &x, sizeof x);
 #else
   for (size_t i = 0; i < sizeof x; i++) {
     ((uint8_t *)to)[i] = (uint8_t)(x >> (8 * i));
@@ -80,7 +79,7 @@ static inline void tacit_store16(void *to, uint16_t x) {
 static inline uint32_t tacit_load32(const void *from) {
   uint32_t x = 0;
 #if TACIT_LITTLE_ENDIAN
-  memcpy(&x, from, sizeof x);
+  __builtin_memcpy(&x, from, sizeof x);
 #else
   for (size_t i = 0; i < sizeof x; i++) {
     x |= (uint32_t)((uint32_t)((const uint8_t *)from)[i] << (8 * i));
@@ -91,7 +90,7 @@ static inline uint32_t tacit_load32(const void *from) {
 
 static inline void tacit_store32(void *to, uint32_t x) {
 #if TACIT_LITTLE_ENDIAN
-  memcpy(to, &x, sizeof x);
+  __builtin_memcpy(to, &x, sizeof x);
 #else
   for (size_t i = 0; i < sizeof x; i++) {
     ((uint8_t *)to)[i] = (uint8_t)(x >> (8 * i));
@@ -102,7 +101,7 @@ static inline void tacit_store32(void *to, uint32_t x) {
 static inline uint64_t tacit_load64(const void *from) {
   uint64_t x = 0;
 #if TACIT_LITTLE_ENDIAN
-  memcpy(&x, from, sizeof x);
+  __builtin_memcpy(&x, from, sizeof x);
 #else
   for (size_t i = 0; i < sizeof x; i++) {
     x |= (uint64_t)((uint64_t)((const uint8_t *)from)[i] << (8 * i));
@@ -113,7 +112,7 @@ static inline uint64_t tacit_load64(const void *from) {
 
 static inline void tacit_store64(void *to, uint64_t x) {
 #if TACIT_LITTLE_ENDIAN
-  memcpy(to, &x, sizeof x);
+  __builtin_memcpy(to, &x, sizeof x);
 #else
   for (size_t i = 0; i < sizeof x; i++) {
     ((uint8_t *)to)[i] = (uint8_t)(x >> (8 * i));
@@ -121,14 +120,14 @@ static inline void tacit_store64(void *to, uint64_t x) {
 #endif
 }
 
-#if TACIT_WITH_AVX2
+#if TACIT_WITH_X86
 #include <immintrin.h>
 
-static TACIT_INLINE TACIT_TARGET_AVX2 __m128i tacit_load128(const void *from) {
+static TACIT_INLINE __m128i tacit_load128(const void *from) {
   return _mm_loadu_si128((const __m128i *)from);
 }
 
-static TACIT_INLINE TACIT_TARGET_AVX2 void tacit_store128(void *to, __m128i x) {
+static TACIT_INLINE void tacit_store128(void *to, __m128i x) {
   _mm_storeu_si128((__m128i *)to, x);
 }
 

@@ -1,18 +1,38 @@
-// Wipes the stack after an operation.
+// Wipes variables, and the stack after an operation.
 //
 // Wiping variables by name would miss the copies that a compiler makes. So an operation runs in a
 // function that is never inlined, and its caller then calls a second one, whose only variable
 // covers all the stack that the first used. The tests measure that the sizes are enough.
 
-#include <string.h>
-
-#define TACIT_STACK_KEY_SCHEDULE 3584
-#define TACIT_STACK_PORTABLE 7680
+#define TACIT_STACK_HASHES 3584
+#define TACIT_STACK_PORTABLE(k) (4608 + 512 * (k))
+#define TACIT_STACK_PORTABLE_SEED(k) (5888 + 512 * (k))
 #ifdef __OPTIMIZE__
-#define TACIT_STACK_AVX2 17920
+#define TACIT_STACK_SHA_NI 1536
+#define TACIT_STACK_AVX2(k) (16384 + 1024 * (k) * (k))
 #else
-#define TACIT_STACK_AVX2 24576
+#define TACIT_STACK_SHA_NI 4096
+#define TACIT_STACK_AVX2(k) (24576 + 1024 * (k) * (k))
 #endif
+#define TACIT_STACK_AVX2_SEED(k) (TACIT_STACK_AVX2(k) + 4096 * (k))
+
+// The compiler cannot know what a volatile pointer calls, so it must keep the call.
+static void *(*const volatile tacit_memset)(void *, int, size_t) = memset;
+
+static inline void tacit_clear(void *memory, size_t size) {
+#if TACIT_GNU_C
+  memset(memory, 0, size);
+  __asm__ volatile("" : : "r"(memory) : "memory");
+#else
+  tacit_memset(memory, 0, size);
+#endif
+}
+
+void tacit_wipe(void *memory, size_t size) {
+  if (memory != NULL) {
+    tacit_clear(memory, size);
+  }
+}
 
 // A dynamic linker may bind a function at its first call, and then saves every register on the
 // stack, deeper than the wipe reaches. So those first calls come before there is any secret.
@@ -24,23 +44,18 @@ static TACIT_NEVER_INLINE void tacit_bind(void) {
   memset(somewhere, 0, nothing);
 }
 
-// The compiler cannot know what a volatile pointer calls, so it must keep the call.
 #define TACIT_DEFINE_WIPE(name, size)                                                              \
-  static TACIT_NEVER_INLINE void name(void) {                                                      \
-    void *(*volatile set)(void *, int, size_t) = memset;                                           \
+  static TACIT_ENTRY void name(void) {                                                             \
     uint8_t stack[size];                                                                           \
-    set(stack, 0, sizeof stack);                                                                   \
+    tacit_memset(stack, 0, sizeof stack);                                                          \
   }
 
-TACIT_DEFINE_WIPE(tacit_wipe_key_schedule, TACIT_STACK_KEY_SCHEDULE)
-#ifndef TACIT_FORCE_AVX2
-TACIT_DEFINE_WIPE(tacit_wipe_portable, TACIT_STACK_PORTABLE)
-#endif
-#if TACIT_WITH_AVX2
-TACIT_DEFINE_WIPE(tacit_wipe_avx2_stack, TACIT_STACK_AVX2)
+// Runs a call, and then a wipe. The vector paths clear their registers too.
+#define TACIT_THEN_WIPE(call, wipe) (tacit_bind(), call, wipe())
+#define TACIT_THEN_WIPE_VECTORS(call, wipe) TACIT_THEN_WIPE((call, tacit_wipe_vectors()), wipe)
 
-static TACIT_TARGET_AVX2 void tacit_wipe_avx2(void) {
+#if TACIT_WITH_X86
+static TACIT_TARGET_AVX2 void tacit_wipe_vectors(void) {
   _mm256_zeroall();
-  tacit_wipe_avx2_stack();
 }
 #endif

@@ -16,48 +16,68 @@ def read_crates(root: Path) -> Crates:
 
 def translate(root: Path) -> list[ir.Module]:
     crates = read_crates(root)
+    kems = ("mlkem", "expanded", "kyber", "compare")
+    schedules = (
+        *("hash", "hmac", "hkdf", "transcript", "order", "steps", "tls13", "kemtls"),
+        *(f"pdk::{step}_secret" for step in ("early", "early_traffic", "master", "mutual_master")),
+        *("semistatic::mixed_master_secret", "optls"),
+    )
     return [
-        extract(crates, "mlkem768_portable", "ML-KEM-768 in portable C.", ["tacit_impl::mlkem768"]),
+        extract(
+            crates,
+            "mlkem_portable",
+            "ML-KEM and Kyber in portable C. A name ends in its k: 2, 3 or 4 for 512, 768 or 1024.",
+            [f"tacit_impl::{name}" for name in kems],
+            (2, 3, 4),
+        ),
+        extract(crates, "groups", "The key shares of the ML-KEM groups.", ["tacit_spec::groups"]),
         extract(
             crates,
             "key_schedules",
-            "SHA-256, HMAC, HKDF, and the key schedules of TLS 1.3 and KEMTLS.",
-            [f"tacit_spec::{name}" for name in ("hash", "hmac", "hkdf", "tls13", "kemtls")],
-            "tacit_impl::sha256::Sha256",
+            "SHA-256, SHA-384, HMAC, HKDF and the key schedules in portable C.",
+            [f"tacit_spec::{name}" for name in schedules],
+            [f"tacit_impl::sha2::{name}" for name in ("Sha256", "Sha384")],
         ),
     ]
 
 
 def extract(
-    crates: Crates, name: str, comment: str, modules: Sequence[str], argument: str | int = 0
+    crates: Crates,
+    name: str,
+    comment: str,
+    paths: Sequence[str],
+    instances: Sequence[str | int] = (),
 ) -> ir.Module:
-    """Exports each `pub fn` of the modules. Its generic parameter, if it has one, is `argument`:
-    the path of a struct, or a `usize`."""
+    """Exports each function of `paths`, or each `pub fn` of a module there. One with a generic
+    parameter is exported for each of `instances`: the path of a struct, or a `usize`."""
     program = Program(crates, translate_function, translate_constant)
 
     def find(path: str) -> object:
         return crates.find(tuple(path.split("::")), Module("", None))
 
-    instance: Argument
-    if isinstance(argument, int):
-        instance = ir.Literal(argument, ir.SIZE)
-    else:
-        struct = find(argument)
-        assert isinstance(struct, Item), f"no struct {argument}"
-        instance = program.record(struct)
+    def argument(instance: str | int) -> Argument:
+        if isinstance(instance, int):
+            return ir.Literal(instance, ir.SIZE)
+        struct = find(instance)
+        assert isinstance(struct, Item), f"no struct {instance}"
+        return program.record(struct)
 
-    exports = []
-    for path in modules:
-        module = find(path)
-        assert isinstance(module, Module), f"no module {path}"
-        for item in module.names.values():
-            if isinstance(item, Item) and _is_public_function(item):
-                arguments = [instance] if generic_parameters(item) else []
-                definition = Definition(item, Context(module))
-                try:
-                    exports.append(program.function(definition, arguments, item.node))
-                except RecursionError as error:
-                    raise item.node.refusal("its definitions nest too deeply") from error
+    items: list[Item] = []
+    for path in paths:
+        found = find(path)
+        assert isinstance(found, Module | Item), f"no module or function {path}"
+        members = found.names.values() if isinstance(found, Module) else [found]
+        items += [item for item in members if isinstance(item, Item) and _is_public_function(item)]
+
+    def export(item: Item, arguments: list[Argument]) -> ir.Function:
+        try:
+            return program.function(Definition(item, Context(item.module)), arguments, item.node)
+        except RecursionError as error:
+            raise item.node.refusal("its definitions nest too deeply") from error
+
+    generic = [item for item in items if generic_parameters(item)]
+    exports = [export(item, []) for item in items if item not in generic]
+    exports += [export(item, [argument(instance)]) for instance in instances for item in generic]
     return program.module(name, comment, exports)
 
 

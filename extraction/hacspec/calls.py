@@ -13,7 +13,7 @@ from extraction.hacspec.program import (
     generic_parameters,
 )
 from extraction.hacspec.syntax import Node
-from extraction.wellformed import describe
+from extraction.wellformed import describe, is_nothing
 
 _METHOD_OPERATORS = {op.value: op for op in ir.Op if op.value[0].isalpha()}
 
@@ -83,17 +83,19 @@ class Calls(Expressions):
         if is_const and result and not writes and all(map(self.is_constant, values)):
             evaluator = self.program.evaluator(self.position)
             return to_data(evaluator.call(function.name, [*map(self.evaluate, values)]), result)
-        passed = tuple(v if isinstance(v.type, ir.Scalar) else self.place(v) for v in values)
+        passed = tuple(
+            v if isinstance(v.type, ir.Scalar) or is_nothing(v) else self.place(v) for v in values
+        )
         if function.result:
             return ir.Call(function.name, passed, function.result)
         targets = tuple((out or self.temporary)(type_) for type_ in outputs)
-        self.emit(ir.Do(self.position, function.name, passed + targets))
+        self.emit(ir.Do(self.position, function.name, targets + passed))
         return targets[0] if targets else None
 
     def argument(self, argument: Node | ir.Expr, parameter: ir.Parameter) -> ir.Expr:
         type_ = parameter.variable.type
         value = self.expr(argument, type_) if isinstance(argument, Node) else argument
-        if parameter.mode is ir.Mode.INOUT:
+        if parameter.mode is ir.Mode.INOUT and not is_nothing(value):
             return self.writable(value)
         return self.used_as_size(value)
 

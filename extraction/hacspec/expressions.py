@@ -219,10 +219,7 @@ class Expressions(Frame):
             )
             return ir.Zeros(type_) if is_zero else ir.Elements((item,) * count, type_)
         if not node.children:
-            # C has no empty arrays.
-            stand_in = self.temporary(ir.Array(element or ir.U8, 1), name="nothing")
-            self.assign(stand_in, ir.Zeros(ir.Array(element or ir.U8, 1)))
-            return ir.Slice(stand_in, size(0), size(0))
+            return ir.Zeros(ir.Array(element or ir.U8, 0))
         items = [self.stored(node.children[0], element)]
         items += [self.stored(child, items[0].type) for child in node.children[1:]]
         return ir.Elements(tuple(items), ir.Array(items[0].type, len(items)))

@@ -40,7 +40,7 @@ def translate_function(program: Program, definition: Definition, name: str) -> i
     result = body.result or Declared(ir.BOOL)
     if not isinstance(result.type, ir.Scalar):
         body.result_variable = ir.Var(body.fresh("result"), result.type)
-        parameters.append(ir.Parameter(body.result_variable, ir.Mode.OUT, result.secrecy))
+        parameters.insert(0, ir.Parameter(body.result_variable, ir.Mode.OUT, result.secrecy))
     block = body.block(node["body"], is_tail=True)
     if block and block[-1] == ir.Return(block[-1].position):
         block = block[:-1]

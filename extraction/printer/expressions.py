@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from extraction import ir
 from extraction.printer.names import Names, scalar_type
+from extraction.wellformed import is_nothing
 
 _WRAPPING = {ir.Op.WRAPPING_ADD: "+", ir.Op.WRAPPING_SUB: "-", ir.Op.WRAPPING_MUL: "*"}
 _ARITHMETIC = ("+", "-", "*")
@@ -153,6 +154,8 @@ class Expressions:
             type_, reads = parameter.variable.type, parameter.mode is ir.Mode.IN
             if reads and isinstance(type_, ir.Scalar):
                 printed.append(self.value(argument))
+            elif is_nothing(argument):
+                printed.append("NULL")
             elif reads and isinstance(type_, ir.Array) and isinstance(type_.element, ir.Array):
                 # Before C23, a pointer to an array does not convert to one to a constant array.
                 pointer = self.names.declaration(type_.element, "(*)")

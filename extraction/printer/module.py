@@ -1,6 +1,7 @@
 """Statements, functions and modules in C."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 
 from extraction import ir
 from extraction.printer.expressions import Expressions, vector_words
@@ -12,12 +13,22 @@ _LINKAGE = {
     ir.Linkage.INTERNAL: "static",
     ir.Linkage.INLINE: "static TACIT_INLINE",
     ir.Linkage.NEVER_INLINE: "static TACIT_NEVER_INLINE",
-    ir.Linkage.EXPORT: "static TACIT_NEVER_INLINE",
+    ir.Linkage.EXPORT: "static TACIT_ENTRY",
 }
 
 
 def print_module(module: ir.Module) -> str:
     return "\n".join(_Printer(module).lines()) + "\n"
+
+
+def print_declarations(module: ir.Module, symbols: Mapping[str, str]) -> str:
+    """Declares the module's exports as the assembly's `symbols`, in the place of its C."""
+    printer = _Printer(module)
+    return "".join(
+        f'TACIT_HIDDEN {printer.signature(f)} __asm__("{symbols[module.prefix + f.name]}");\n'
+        for f in module.functions
+        if f.linkage is ir.Linkage.EXPORT
+    )
 
 
 def _comment(text: str) -> Iterator[str]:
@@ -101,15 +112,23 @@ class _Printer:
             return const + self.names.declaration(type_, f"*restrict {name}")
         return self.names.declaration(type_, name)
 
+    def signature(self, function: ir.Function) -> str:
+        result = "void" if function.result is None else scalar_type(function.result)
+        parameters = ", ".join(map(self.parameter, function.parameters)) or "void"
+        return f"{result} {self.names.function(function.name)}({parameters})"
+
     def function(self, function: ir.Function) -> Iterator[str]:
         pointers = frozenset(p.variable.name for p in function.parameters if _by_pointer(p))
         self.c = self.expressions(function.position, pointers)
-        result = "void" if function.result is None else scalar_type(function.result)
-        parameters = ", ".join(map(self.parameter, function.parameters)) or "void"
-        name = self.names.function(function.name)
         yield from _comment(function.comment)
-        yield f"{_LINKAGE[function.linkage]} {self.target} {result} {name}({parameters}) {{"
-        yield from self.block(function.body)
+        yield f"{_LINKAGE[function.linkage]} {self.target} {self.signature(function)} {{"
+        body = list(self.block(function.body))
+        used = set(re.findall(r"\w+", " ".join(line for line in body if not line.startswith("//"))))
+        for span in (p.variable for p in function.parameters):
+            length = self.names.length(span.name)
+            if isinstance(span.type, ir.Array) and span.type.length is None and length not in used:
+                yield f"(void){length};"
+        yield from body
         yield "}"
 
     def block(self, block: ir.Block) -> Iterator[str]:

@@ -9,7 +9,6 @@ _HEAD = """//
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <string.h>
 
 // What the generated code assumes of the compiler: a 32-bit int, an arithmetic right shift, and
 // conversions to signed types that wrap.
@@ -31,7 +30,7 @@ _WORD = """
 static inline uint{bits}_t tacit_load{bits}(const void *from) {{
   uint{bits}_t x = 0;
 #if TACIT_LITTLE_ENDIAN
-  memcpy(&x, from, sizeof x);
+  __builtin_memcpy(&x, from, sizeof x);
 #else
   for (size_t i = 0; i < sizeof x; i++) {{
     x |= (uint{bits}_t)((uint{bits}_t)((const uint8_t *)from)[i] << (8 * i));
@@ -42,7 +41,7 @@ static inline uint{bits}_t tacit_load{bits}(const void *from) {{
 
 static inline void tacit_store{bits}(void *to, uint{bits}_t x) {{
 #if TACIT_LITTLE_ENDIAN
-  memcpy(to, &x, sizeof x);
+  __builtin_memcpy(to, &x, sizeof x);
 #else
   for (size_t i = 0; i < sizeof x; i++) {{
     ((uint8_t *)to)[i] = (uint8_t)(x >> (8 * i));
@@ -52,11 +51,11 @@ static inline void tacit_store{bits}(void *to, uint{bits}_t x) {{
 """
 
 _VECTOR = """
-static TACIT_INLINE TACIT_TARGET_AVX2 __m{bits}i tacit_load{bits}(const void *from) {{
+static TACIT_INLINE {target} __m{bits}i tacit_load{bits}(const void *from) {{
   return {family}_loadu_si{bits}((const __m{bits}i *)from);
 }}
 
-static TACIT_INLINE TACIT_TARGET_AVX2 void tacit_store{bits}(void *to, __m{bits}i x) {{
+static TACIT_INLINE {target} void tacit_store{bits}(void *to, __m{bits}i x) {{
   {family}_storeu_si{bits}((__m{bits}i *)to, x);
 }}
 """
@@ -69,6 +68,9 @@ def print_primitives() -> str:
         for side, forth, back in (("left", "<<", ">>"), ("right", ">>", "<<"))
     ]
     words = [_WORD.format(bits=bits) for bits in (16, 32, 64)]
-    vectors = [_VECTOR.format(bits=128, family="_mm"), _VECTOR.format(bits=256, family="_mm256")]
-    guarded = ["\n#if TACIT_WITH_AVX2\n#include <immintrin.h>\n", *vectors, "#endif\n"]
+    vectors = [
+        _VECTOR.format(bits=128, family="_mm", target=""),
+        _VECTOR.format(bits=256, family="_mm256", target="TACIT_TARGET_AVX2"),
+    ]
+    guarded = ["\n#if TACIT_WITH_X86\n#include <immintrin.h>\n", *vectors, "#endif\n"]
     return "".join([BANNER, "\n", _HEAD, *rotations, *words, *guarded])
