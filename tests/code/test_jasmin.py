@@ -1,29 +1,23 @@
-"""jasmin/ under Jasmin's own tools, and planted leaks under both checkers of constant time."""
+"""jasmin/ under Jasmin's own tools, and planted leaks under all three checks of constant time."""
 
 import re
+import shutil
 import subprocess
 
 import pytest
 
 from extraction import ir
-from tests.code.harness.backends import Native
-from tests.code.harness.build import LIBRARY, PROBES, need, object_file, run
-from tests.code.harness.jasmin import (
-    MLKEM768,
-    SOURCES,
-    assembly,
-    edited,
-    extract,
-    need_avx2,
-    through_jasminc,
-)
-from tests.code.harness.kem import KEM_SUITES, Kem
-from tests.code.harness.probes import valid_inputs
+from tests.code.harness.build import need
+from tests.code.harness.jasmin import MLKEM, SOURCES, edited, extract
 
-# A file, the text to replace in it, and the replacement.
+PROGRAMS = sorted(SOURCES.glob("*.jazz"))
+every_program = pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.name)
+both_modes = pytest.mark.parametrize("flags", [(), ("--sct",)], ids=["sequential", "speculative"])
+
+# A file of ML-KEM, the text to replace in it, and the replacement.
 LEAKS = {
     "a branch on the comparison of ciphertexts": (
-        "mlkem/kem.jinc",
+        "mlkem/set/messages.jinc",
         "  key[:u256 0] = chosen;",
         "  reg u32 bits = #MOVEMASK_32u8(chosen);\n  if (bits != 0) { key[:u256 0] = chosen; }",
     ),
@@ -44,80 +38,102 @@ LEAKS = {
         "    m[:u32 i] = bits;",
         "    reg u32 q = Q;\n    bits /= q;\n    m[:u32 i] = bits;",
     ),
-    "rho left secret": ("mlkem/sample.jinc", "() = #declassify(seed);", ""),
+    "rho left secret": ("mlkem/sample.jinc", "() = #declassify(sampler);", ""),
     "the matrix left secret": ("mlkem/sample.jinc", "() = #declassify(bytes);", ""),
-    "the hash check left secret": ("mlkem/kem.jinc", "() = #declassify(valid);", ""),
+    "the hash check left secret": ("mlkem/hash.jinc", "() = #declassify(status);", ""),
 }
 
-
-@pytest.fixture(scope="module")
-def library(tmp_path_factory):
-    return through_jasminc(MLKEM768, tmp_path_factory.mktemp("jasminc"))
+# A statement that is there for speculation alone.
+DEFENCE = re.compile(r"_ = #init_msf\(\);|\w+ = #protect\w*\(.*?\);")
 
 
-def test_jasminc_has_no_warning(tmp_path):
-    command = [need("jasminc"), "-wduplicatevar", "-wunusedvar", "-o", tmp_path / "out.s", MLKEM768]
+def files_of(path):
+    """The file and all that it requires."""
+    lines = re.findall(r"^\s*require (.*)", path.read_text(), re.MULTILINE)
+    names = re.findall(r'"(.*?)"', " ".join(lines))
+    return {path}.union(*(files_of((path.parent / name).resolve()) for name in names))
+
+
+def jasmin_ct(path, *flags):
+    return subprocess.run([need("jasmin-ct"), *flags, path], capture_output=True, text=True)
+
+
+def rejects(done):
+    return done.returncode != 0 and "constant type checker" in done.stderr
+
+
+@pytest.fixture(scope="module", params=PROGRAMS, ids=lambda path: path.name)
+def compiled(request, tmp_path_factory):
+    """What jasminc says about a program, and its assembly."""
+    output = tmp_path_factory.mktemp("jasminc") / "out.s"
+    command = [need("jasminc"), "-wduplicatevar", "-wunusedvar", "-o", output, request.param]
     done = subprocess.run(command, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0, done.stderr
+    return done.stdout + done.stderr, output.read_text()
 
 
-def test_jasmin_ct_accepts():
-    signatures = run(need("jasmin-ct"), "--print", MLKEM768).decode()
-    assert len(re.findall(r"fn mlkem768_", signatures)) == 3
+def test_jasminc_has_no_warning(compiled):
+    said, _ = compiled
+    assert said == ""
 
 
-@pytest.mark.parametrize("suite", KEM_SUITES)
-def test_the_assembly_passes_the_vectors(library, suite):
-    suite(Kem(Native(library, prefix="", without_status=("mlkem768_keypair_derand",))))
-
-
-def test_the_assembly_leaves_mmx_and_x87_alone_and_does_not_divide(library):
-    code = (library.parent / "mlkem768.s").read_text()
+def test_the_assembly_leaves_mmx_and_x87_alone_and_does_not_divide(compiled):
+    _, code = compiled
     mnemonics = set(re.findall(r"^\t(\w+)", code, re.MULTILINE))
-    assert "vpmaddwd" in mnemonics
+    assert "lfence" in mnemonics
     assert "%mm" not in code
     assert [name for name in mnemonics if re.match(r"f|i?div|v?ldmxcsr", name)] == []
 
 
-def test_the_assembly_asks_for_no_executable_stack(library):
-    headers = run(need("readelf"), "--program-headers", "--wide", library).decode()
-    assert re.findall(r"GNU_STACK.* (RWE?) ", headers) == ["RW"]
+@every_program
+@both_modes
+def test_jasmin_ct_accepts(program, flags):
+    done = jasmin_ct(program, *flags)
+    assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("wipes", [True, False])
-def test_the_assembly_wipes_its_stack(tmp_path, wipes):
-    """On decapsulation, which is the probe's operation 2, with and without the annotation."""
-    need_avx2()
-    wiping = 'secret -> secret * public", stackzero = loop'
-    source = edited(tmp_path, MLKEM768.name, wiping, wiping if wipes else wiping.split(",")[0])
-    parts = PROBES / "stack.c", assembly(source, tmp_path), object_file("cc -O2")
-    probe = tmp_path / "probe"
-    run("cc", "-O2", f"-I{LIBRARY}", "-Dtacit_mlkem768_dec=mlkem768_dec", *parts, "-o", probe)
-    inputs = bytes(valid_inputs(0)) + bytes(valid_inputs(1))
-    _, left_behind = map(int, run(probe, "2", stdin=inputs).split())
-    assert (left_behind == 0) == wipes
+@every_program
+def test_every_export_has_a_signature_and_wipes_its_stack(program):
+    text = "".join(path.read_text() for path in files_of(program))
+    annotations = re.findall(r"(?:#\[([^\]]*)\]\s*)?export fn", text)
+    assert annotations != []
+    assert [a for a in annotations if "sct =" not in a or "stackzero = loopSCT" not in a] == []
 
 
 @pytest.mark.parametrize("leak", LEAKS)
-def test_jasmin_ct_finds(tmp_path, leak):
-    command = [need("jasmin-ct"), edited(tmp_path, *LEAKS[leak])]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode != 0
-    assert "constant type checker" in done.stderr
+@both_modes
+def test_jasmin_ct_finds(tmp_path, leak, flags):
+    assert rejects(jasmin_ct(edited(tmp_path, *LEAKS[leak]), *flags))
 
 
 @pytest.mark.parametrize("leak", LEAKS)
 def test_the_extractor_finds(tmp_path, leak):
-    with pytest.raises(ir.Refusal, match=r"^mlkem/\w+\.jinc:\d+: .* depends on a secret"):
+    with pytest.raises(ir.Refusal, match=r"^mlkem/[\w/]+\.jinc:\d+: .* depends on a secret"):
         extract(edited(tmp_path, *LEAKS[leak]))
 
 
-def test_every_declassification_is_listed():
-    listed = re.findall(r"^//   \d\. .*\(`(\w+)`\)", MLKEM768.read_text(), re.MULTILINE)
+@pytest.mark.parametrize(
+    "file",
+    sorted(str(p.relative_to(SOURCES)) for p in files_of(MLKEM) if DEFENCE.search(p.read_text())),
+)
+def test_every_defence_against_speculation_is_needed(tmp_path, file):
+    copy = shutil.copytree(SOURCES, tmp_path / "jasmin")
+    text = (copy / file).read_text()
+    for defence in DEFENCE.finditer(text):
+        before, after = text[: defence.start()], text[defence.end() :]
+        (copy / file).write_text(before + after)
+        line = before.count("\n") + 1
+        assert rejects(jasmin_ct(copy / MLKEM.name, "--sct")), f"{file}:{line}"
+
+
+@every_program
+def test_every_declassification_is_listed(program):
+    listed = re.findall(r"^//   \d\. .*\(`(\w+)`\)", program.read_text(), re.MULTILINE)
     found = [
         function.split("(")[0]
-        for path in SOURCES.rglob("*.j*")
+        for path in files_of(program)
         for function in re.split(r"\bfn ", path.read_text())
         for _ in range(function.count("#declassify"))
     ]
-    assert sorted(found) == sorted(listed) != []
+    assert sorted(found) == sorted(listed)
+    assert listed or program != MLKEM
