@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from extraction import ir
 from extraction.jasmin.instructions import LOWER_HALF, OPERATORS
-from extraction.jasmin.scope import INT, Definitions, Flag
+from extraction.jasmin.scope import INT, Address, Definitions, Flag, Local
 from extraction.jasmin.source import Node, Source
 from extraction.wellformed import describe, value_range
 
@@ -55,7 +55,7 @@ class Expressions:
         self.source = source
         self.definitions = definitions
         self.namespace = namespace
-        self.locals: ChainMap[str, ir.Var | ir.Global | Flag] = ChainMap()
+        self.locals: ChainMap[str, Local] = ChainMap()
 
     def refusal(self, node: Node, reason: str) -> ir.Refusal:
         return ir.Refusal(self.source.position(node), reason)
@@ -79,9 +79,23 @@ class Expressions:
         match self.locals.get(name):
             case Flag():
                 raise self.refusal(node, f"the flag `{name}` is only for `#protect`")
+            case Address():
+                raise self.refusal(node, f"the address `{name}` is only for accesses and calls")
+            case ir.Length():
+                raise self.refusal(node, f"the length `{name}` may only be read")
             case ir.Var() | ir.Global() as local:
                 return local
         return self.definitions.globals.find(self.source.position(node), self.namespace, name)
+
+    def meaning(self, node: Node) -> Local | None:
+        """That of an expression that is just a local name."""
+        return self.locals.get(node.children[0]) if node.data == "variable" else None
+
+    def span(self, address: Node, length: Node) -> ir.Var:
+        match self.meaning(address), self.meaning(length):
+            case Address(span), ir.Length(measured) if span == measured:
+                return span
+        raise self.refusal(address, "a span is passed as its address, then its own length")
 
     def folded(self, expr: ir.Expr) -> ir.Literal | None:
         """The exact value of an `int` that is made of numbers and `param`s."""
@@ -133,9 +147,13 @@ class Expressions:
                 return self.cast(node, target, self.expr(operand))
             case Node("instruction", [name, *operands]):
                 return self.instruction(node, name, list(map(self.expr, operands)))
+            case Node("variable") if isinstance(length := self.meaning(node), ir.Length):
+                return ir.Cast(length, ir.U64)
         return self.place(node)
 
     def place(self, node: Node) -> ir.Place:
+        if node.data == "memory":
+            return self.memory(node)
         base = self.variable(node, node.children[0])
         if node.data == "variable":
             return base
@@ -144,9 +162,7 @@ class Expressions:
             raise self.refusal(node, f"`{base.name}` is no array")
         element = self.word_type(node, base.type.element)
         word = self.word_type(node, self.named_type(node, view)) if view else element
-        index = self.expr(index_node)
-        if index.type not in (INT, ir.U64):
-            raise self.refusal(node, "an index must be an int or a u64")
+        index = self.index(index_node)
         count = 1 if length is None else self.literal(length).value
         stride = 1 if unscaled else word.bits // 8
         if first := self.folded(index):
@@ -165,6 +181,22 @@ class Expressions:
         elements = word.bits // element.bits
         window = ir.Slice(base, self.scaled(node, elements, index), ir.Literal(elements, INT))
         return ir.View(window, ir.Literal(0, INT), word)
+
+    def memory(self, node: Node) -> ir.View:
+        view, name, _, offset_node = node.children
+        address = self.locals.get(name)
+        if not isinstance(address, Address):
+            raise self.refusal(node, f"`{name}` is not the address of a span")
+        offset = ir.Literal(0, INT) if offset_node is None else self.index(offset_node)
+        if (first := self.folded(offset)) and first.value < 0:
+            raise self.refusal(node, "an access is out of bounds")
+        return ir.View(address.span, offset, self.word_type(node, self.named_type(node, view)))
+
+    def index(self, node: Node) -> ir.Expr:
+        index = self.expr(node)
+        if index.type not in (INT, ir.U64):
+            raise self.refusal(node, "an index must be an int or a u64")
+        return index
 
     def scaled(self, node: Node, factor: int, index: ir.Expr) -> ir.Expr:
         if factor == 1:
@@ -202,13 +234,15 @@ class Expressions:
         self, node: Node, left: Node, symbol: str, lanes: str | None, right: Node
     ) -> ir.Expr:
         b = self.expr(right)
-        if b.type == ir.V256 and left.data == "complement" and symbol == "&" and not lanes:
-            return self.instruction(node, "VPANDN_256", [self.expr(*left.children), b])
+        and_not = left.data == "complement" and symbol == "&" and not lanes
+        if and_not and isinstance(b.type, ir.Vector):
+            return self.instruction(node, f"VPANDN_{b.type.bits}", [self.expr(*left.children), b])
         a = self.expr(left)
         if lanes or isinstance(a.type, ir.Vector):
             if symbol not in OPERATORS:
                 raise self.refusal(node, f"no `{symbol}` on vectors")
-            return self.instruction(node, f"{OPERATORS[symbol]}_{lanes or 256}", [a, b])
+            suffix = lanes or describe(a.type).removeprefix("u")
+            return self.instruction(node, f"{OPERATORS[symbol]}_{suffix}", [a, b])
         if a.type == b.type == INT:
             return self.integer(node, a, symbol, b)
         return self.word(node, a, symbol, b)

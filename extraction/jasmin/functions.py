@@ -2,19 +2,22 @@
 
 Jasmin passes arrays by value and returns those that it changed. Here a parameter that is returned
 becomes `INOUT`, a local array that is returned becomes `OUT`, and a number is the result.
+An address and a length that are marked `input` or `output` become one span.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from extraction import ir
 from extraction.jasmin.contracts import read_contract
 from extraction.jasmin.expressions import Expressions
-from extraction.jasmin.scope import Signature
+from extraction.jasmin.scope import SPAN, Signature
 from extraction.jasmin.source import Node
 from extraction.jasmin.statements import Statements, annotations
 from extraction.walk import statements
 
 _LINKAGE = {None: ir.Linkage.NEVER_INLINE, "inline": ir.Linkage.INLINE, "export": ir.Linkage.EXPORT}
+_SPAN_MODES = {"input": ir.Mode.IN, "output": ir.Mode.INOUT}
 
 
 def lower_function(e: Expressions, node: Node, name: str, comment: str) -> Signature:
@@ -22,14 +25,8 @@ def lower_function(e: Expressions, node: Node, name: str, comment: str) -> Signa
     *nodes, give = body.children
     position = e.source.position(node)
     lowering = Statements(e, body)
-    inputs = []
-    for group in groups.children:
-        kind, *names = group.children
-        for parameter in names:
-            inputs.append(ir.Var(str(parameter), e.type(kind.children[1])))
-            lowering.declare(group, parameter, inputs[-1])
-            if kind.children[0].children == ["reg", "ptr"]:
-                lowering.pointers.add(inputs[-1])
+    modes = dict(each for group in groups.children for each in _declare(lowering, group))
+    inputs = list(modes)
     block = lowering.sequence(nodes)
 
     outputs = [lowering.local(give, result) for result in give.children] if give else []
@@ -55,7 +52,9 @@ def lower_function(e: Expressions, node: Node, name: str, comment: str) -> Signa
             parameters[output] = ir.Parameter(output, ir.Mode.OUT)
             block = _without_declaration(block, output)
     for variable in inputs:
-        parameter = ir.Parameter(variable, secrecy=secrecy.get(variable, ir.Secrecy.SECRET))
+        parameter = ir.Parameter(
+            variable, modes[variable], secrecy.get(variable, ir.Secrecy.SECRET)
+        )
         if isinstance(variable.type, ir.Array):
             if variable in outputs:
                 parameter = replace(parameter, mode=ir.Mode.INOUT)
@@ -80,6 +79,26 @@ def lower_function(e: Expressions, node: Node, name: str, comment: str) -> Signa
     return Signature(function, tuple(parameters[variable] for variable in inputs), results)
 
 
+def _declare(lowering: Statements, group: Node) -> Iterator[tuple[ir.Var, ir.Mode]]:
+    """The parameters that share a type, with their modes unless they are returned."""
+    e = lowering.e
+    notes, kind, *names = group.children
+    storage, type_ = kind.children[0].children, e.type(kind.children[1])
+    if marks := list(annotations(e, notes, tuple(_SPAN_MODES))):
+        if len(marks) > 1:
+            raise e.refusal(group, "a span is either `input` or `output`")
+        span = ir.Var(str(names[0]), SPAN)
+        lowering.declare_span(group, kind, names, span)
+        yield span, _SPAN_MODES[marks[0]]
+        return
+    for name in names:
+        variable = ir.Var(str(name), type_)
+        lowering.declare(group, name, variable)
+        if storage == ["reg", "ptr"]:
+            lowering.pointers.add(variable)
+        yield variable, ir.Mode.IN
+
+
 def _without_declaration(block: ir.Block, variable: ir.Var) -> ir.Block:
     kept: list[ir.Statement] = []
     for statement in block:
@@ -93,9 +112,15 @@ def _without_declaration(block: ir.Block, variable: ir.Var) -> ir.Block:
 def _secrecy(
     position: ir.Position, contract: dict[str, str], inputs: list[ir.Var], outputs: list[ir.Var]
 ) -> dict[ir.Var | None, ir.Secrecy]:
-    """The label of the number that is returned is under None."""
-    given, returned = read_contract(position, contract, (len(inputs), len(outputs)))
-    labels: dict[ir.Var | None, ir.Secrecy] = dict(zip(inputs, given, strict=True))
+    """The label of the number that is returned is under None. A span's contents are secret."""
+    arguments = [v for v in inputs for _ in range(2 if v.type == SPAN else 1)]
+    given, returned = read_contract(position, contract, (len(arguments), len(outputs)))
+    labels: dict[ir.Var | None, ir.Secrecy] = {}
+    for variable, level in zip(arguments, given, strict=True):
+        if variable.type != SPAN:
+            labels[variable] = level
+        elif level is ir.Secrecy.SECRET:
+            raise ir.Refusal(position, f"the address and length of `{variable.name}` are public")
     for output, level in zip(outputs, returned, strict=True):
         key = output if isinstance(output.type, ir.Array) else None
         if labels.setdefault(key, level) is not level:

@@ -4,7 +4,19 @@ from extraction import ir
 
 _V, _HALF = ir.V256, ir.V128
 
-# On two vectors: the intrinsic, without its `_mm256_`.
+# On two 128-bit vectors, with SSE4.1 at most: the intrinsic, without its `_mm_`.
+_BINARY_128 = {
+    "VPAND_128": "and_si128",
+    "VPANDN_128": "andnot_si128",
+    "VPOR_128": "or_si128",
+    "VPXOR_128": "xor_si128",
+    "VPADD_4u32": "add_epi32",
+    "VPSHUFB_128": "shuffle_epi8",
+    "VPUNPCKL_2u64": "unpacklo_epi64",
+    "VPUNPCKH_2u64": "unpackhi_epi64",
+}
+
+# On two 256-bit vectors: the intrinsic, without its `_mm256_`.
 _BINARY = {
     "VPAND_256": "and_si256",
     "VPANDN_256": "andnot_si256",
@@ -54,7 +66,6 @@ _IMMEDIATE: dict[str, tuple[tuple[ir.Scalar, ...], ir.Scalar, str]] = {
     "VPERMQ": ((_V,), _V, "_mm256_permute4x64_epi64({0}, {1})"),
     "VINSERTI128": ((_V, _HALF), _V, "_mm256_inserti128_si256({0}, {1}, {2})"),
     "VEXTRACTI128": ((_V,), _HALF, "_mm256_extracti128_si256({0}, {1})"),
-    "VPEXTR_64": ((_HALF,), ir.U64, "(uint64_t)_mm_extract_epi64({0}, {1})"),
     "VSHUFPS_256": (
         (_V, _V),
         _V,
@@ -71,13 +82,32 @@ _UNARY: dict[str, tuple[ir.Scalar, ir.Scalar, str]] = {
     "VPBROADCAST_2u128": (_HALF, _V, "_mm256_broadcastsi128_si256({0})"),
     "VPMOVZX_8u8_8u32": (ir.U64, _V, "_mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long){0}))"),
     "MOVEMASK_32u8": (_V, ir.U32, "(uint32_t)_mm256_movemask_epi8({0})"),
-    "MOVV_64": (_HALF, ir.U64, "(uint64_t)_mm_cvtsi128_si64({0})"),
     "POPCNT_64": (ir.U64, ir.U64, "(uint64_t)_mm_popcnt_u64({0})"),
 }
+
+# What every target has.
+_COMMON = (
+    ir.Instruction("BSWAP_32", (ir.U32,), ir.U32, "__builtin_bswap32({0})"),
+    ir.Instruction("BSWAP_64", (ir.U64,), ir.U64, "__builtin_bswap64({0})"),
+    ir.Instruction("set0_128", (), _HALF, "_mm_setzero_si128()"),
+    ir.Instruction("MOVV_64", (_HALF,), ir.U64, "(uint64_t)_mm_cvtsi128_si64({0})"),
+    ir.Instruction(
+        "VPEXTR_64", (_HALF, ir.U8), ir.U64, "(uint64_t)_mm_extract_epi64({0}, {1})", (1,)
+    ),
+    ir.Instruction("VPSHUFD_128", (_HALF, ir.U8), _HALF, "_mm_shuffle_epi32({0}, {1})", (1,)),
+    ir.Instruction(
+        "VPALIGNR_128", (_HALF, _HALF, ir.U8), _HALF, "_mm_alignr_epi8({0}, {1}, {2})", (2,)
+    ),
+    *(
+        ir.Instruction(name, (_HALF, _HALF), _HALF, f"_mm_{c}({{0}}, {{1}})")
+        for name, c in _BINARY_128.items()
+    ),
+)
 
 AVX2 = {
     instruction.name: instruction
     for instruction in (
+        *_COMMON,
         ir.Instruction("set0_256", (), _V, "_mm256_setzero_si256()"),
         *(ir.Instruction(n, (_V, _V), _V, f"_mm256_{c}({{0}}, {{1}})") for n, c in _BINARY.items()),
         *(
@@ -92,7 +122,15 @@ AVX2 = {
     )
 }
 
-SHANI: dict[str, ir.Instruction] = {}
+SHANI = {
+    instruction.name: instruction
+    for instruction in (
+        *_COMMON,
+        ir.Instruction("SHA256RNDS2", (_HALF,) * 3, _HALF, "_mm_sha256rnds2_epu32({0}, {1}, {2})"),
+        ir.Instruction("SHA256MSG1", (_HALF,) * 2, _HALF, "_mm_sha256msg1_epu32({0}, {1})"),
+        ir.Instruction("SHA256MSG2", (_HALF,) * 2, _HALF, "_mm_sha256msg2_epu32({0}, {1})"),
+    )
+}
 
 # Jasmin's cast `(128u)` of a vector.
 LOWER_HALF = ir.Instruction("lower_half", (_V,), _HALF, "_mm256_castsi256_si128({0})")

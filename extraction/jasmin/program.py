@@ -102,11 +102,9 @@ class _Program:
                     self.constant(e, node, name, literal, comment)
                     self.definitions.params[_c_name(e, name)] = literal
                 case Node("table", [type_, name, *values]):
-                    array = e.type(type_)
-                    if not isinstance(array, ir.Array):
-                        raise ir.Refusal(position, "a table must be an array")
-                    items = tuple(e.converted(v, e.literal(v), array.element) for v in values)
-                    self.constant(e, node, name, ir.Elements(items, array), comment)
+                    if values[0].data == "string":
+                        comment = f"{comment}\n{source.excerpt(node)}".lstrip("\n")
+                    self.constant(e, node, name, _table(e, node, e.type(type_), values), comment)
                 case Node("function", [_, _, name, *_]):
                     comment = "\n\n".join(filter(None, [*heading, comment]))
                     signature = lower_function(e, node, _c_name(e, name), comment)
@@ -122,6 +120,18 @@ class _Program:
             raise ir.Refusal(position, f"two definitions would be named `{c_name}` in C")
         self.definitions.globals.define(position, _full(e, name), ir.Global(c_name, value.type))
         self.constants.append(ir.Constant(position, c_name, value, comment))
+
+
+def _table(e: Expressions, node: Node, array: ir.Type, values: list[Node]) -> ir.Elements:
+    if not isinstance(array, ir.Array):
+        raise e.refusal(node, "a table must be an array")
+    if values[0].data != "string":
+        items = (e.converted(value, e.literal(value), array.element) for value in values)
+        return ir.Elements(tuple(items), array)
+    text = values[0].children[0].strip('"')
+    if not (text.isascii() and text.isprintable()) or array != ir.Array(ir.U8, len(text)):
+        raise e.refusal(node, "a string is printable ASCII, and fills its array of u8 exactly")
+    return ir.Elements(tuple(ir.Literal(byte, ir.U8, True) for byte in text.encode()), array)
 
 
 def _full(e: Expressions, name: str) -> str:

@@ -10,6 +10,8 @@ from extraction.jasmin.targets import Target
 # such as a loop's counter, stays in the C, where it must fit 32 bits.
 INT = ir.I32
 
+SPAN = ir.Array(ir.U8, None)
+
 _TYPES: dict[str, ir.Type] = {
     "int": INT,
     **{f"u{word.bits}": word for word in (ir.U8, ir.U16, ir.U32, ir.U64)},
@@ -24,12 +26,22 @@ class Flag:
 
 
 @dataclass(frozen=True)
+class Address:
+    """The first of the two variables that stand for a span. The second means its `ir.Length`."""
+
+    span: ir.Var
+
+
+Local = ir.Var | ir.Global | Flag | Address | ir.Length
+
+
+@dataclass(frozen=True)
 class Signature:
     """How a call in Jasmin, which returns its arrays, becomes one in the IR, which writes them."""
 
     function: ir.Function
     arguments: tuple[ir.Parameter, ...]
-    """The parameters that Jasmin passes, in its order."""
+    """The parameters that Jasmin passes, in its order. It passes a span as two arguments."""
     results: tuple[ir.Parameter | None, ...]
     """For each result in Jasmin, the parameter that holds it, or None for the IR's result."""
 

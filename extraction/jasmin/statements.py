@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from extraction import ir
 from extraction.jasmin.expressions import Expressions
-from extraction.jasmin.scope import INT, Flag
+from extraction.jasmin.scope import INT, SPAN, Address, Flag, Local
 from extraction.jasmin.source import Node
 from extraction.walk import subexpressions
 
@@ -67,7 +67,9 @@ class Statements:
     def statement(self, node: Node) -> Iterator[ir.Statement]:
         e, position = self.e, self.source.position(node)
         match node:
-            case Node("declaration", [kind, *items]):
+            case Node("declaration", [notes, kind, *items]) if annotations(e, notes, ("input",)):
+                self.span_copy(node, kind, items)
+            case Node("declaration", [_, kind, *items]):
                 for item in items:
                     yield from self.declaration(kind, item)
             case Node("assignment", [None, Node(_, [target]), value, None]) if _hardens(value):
@@ -79,6 +81,8 @@ class Statements:
                 else:
                     # The IR has no conditional move, so the guard counts as a branch.
                     yield ir.If(position, e.typed(guard, ir.BOOL), (assignment,))
+            case Node("effect", [call]):
+                yield self.call([], call)
             case Node("update", [target, symbol, lanes, value]):
                 place = e.place(target)
                 yield ir.Assign(position, place, e.binary(node, target, symbol, lanes, value))
@@ -122,10 +126,26 @@ class Statements:
             raise self.e.refusal(node, f"`{name}` is no local variable")
         return variable
 
-    def declare(self, node: Node, name: str, meaning: ir.Var | ir.Global | Flag) -> None:
+    def declare(self, node: Node, name: str, meaning: Local) -> None:
         if name in self.e.locals or "::" in name:
             raise self.e.refusal(node, f"`{name}` is declared twice, or is no plain name")
         self.e.locals[name] = meaning
+
+    def declare_span(self, node: Node, kind: Node, names: list[str], span: ir.Var) -> None:
+        storage, type_node = kind.children
+        if (len(names), storage.children, self.e.type(type_node)) != (2, ["reg"], ir.U64):
+            raise self.e.refusal(node, "a span is declared as `reg u64`: an address and a length")
+        self.declare(node, names[0], Address(span))
+        self.declare(node, names[1], ir.Length(span))
+
+    def span_copy(self, node: Node, kind: Node, items: list[Node]) -> None:
+        """Neither pair can change, so the new one is another name for the same span."""
+        match [item.children for item in items]:
+            case [[address, old_address], [length, old_length]]:
+                span = self.e.span(old_address, old_length)
+                self.declare_span(node, kind, [address, length], span)
+            case _:
+                raise self.e.refusal(node, "a local span must be initialised with another")
 
     def declaration(self, kind: Node, item: Node) -> Iterator[ir.Statement]:
         storage, type_node = kind.children
@@ -166,17 +186,21 @@ class Statements:
         position = self.source.position(value)
         return ir.Assign(position, targets[0], self.e.typed(value, targets[0].type))
 
+    def argument(self, given: Iterator[Node], type_: ir.Type) -> ir.Expr:
+        if type_ == SPAN:
+            return self.e.span(next(given), next(given))
+        return self.e.typed(next(given), type_)
+
     def call(self, targets: list[ir.Place], node: Node) -> ir.Assign | ir.Do:
         e, position = self.e, self.source.position(node)
         name, *given = node.children
         callee = e.definitions.functions.find(position, e.namespace, name)
-        if (len(given), len(targets)) != (len(callee.arguments), len(callee.results)):
-            counts = f"{len(callee.arguments)} arguments and has {len(callee.results)} results"
+        wanted = sum(2 if p.variable.type == SPAN else 1 for p in callee.arguments)
+        if (len(given), len(targets)) != (wanted, len(callee.results)):
+            counts = f"{wanted} arguments and has {len(callee.results)} results"
             raise e.refusal(node, f"`{name}` takes {counts}")
-        passed = {
-            parameter: e.typed(argument, parameter.variable.type)
-            for parameter, argument in zip(callee.arguments, given, strict=True)
-        }
+        remaining = iter(given)
+        passed = {p: self.argument(remaining, p.variable.type) for p in callee.arguments}
         destination = None
         for parameter, target in zip(callee.results, targets, strict=True):
             if parameter is None:

@@ -72,7 +72,7 @@ def through_c(path, folder):
             lines.append(f'extern __typeof__({name}) {names[name]}_ __asm__("{names[name]}")')
             lines.append(f'    __attribute__((alias("{name}")));')
     source = folder / "extracted.c"
-    source.write_text("\n".join(lines))
+    source.write_text("\n".join([*lines, ""]))
     run("cc", "-O2", "-fPIC", "-shared", f"-I{LIBRARY}", source, "-o", folder / "extracted.so")
     return folder / "extracted.so"
 
