@@ -9,7 +9,7 @@ from extraction.jasmin.source import Node
 from extraction.walk import subexpressions
 
 _COMPOUND = ("conditional", "for_loop", "while_loop")
-_PROTECTS = {"protect": ir.U64, "protect_32": ir.U32, "protect_256": ir.V256}
+_PROTECTS: dict[str, ir.Type] = {"protect": ir.U64, "protect_32": ir.U32, "protect_256": ir.V256}
 
 
 def annotations(expressions: Expressions, node: Node, known: tuple[str, ...]) -> dict[str, str]:
