@@ -9,7 +9,7 @@ int TACIT_KEM(keypair_derand)(uint8_t *pk, uint8_t *sk, const uint8_t *coins) {
 
 int TACIT_KEM(keypair_rng)(uint8_t *pk, uint8_t *sk, tacit_random rng, void *source) {
   uint8_t coins[TACIT_MLKEM_SEED_BYTES];
-  int status = tacit_draw(tacit_check_given(pk && sk), coins, sizeof coins, rng, source);
+  int status = tacit_draw(pk && sk, coins, sizeof coins, rng, source);
   if (status == TACIT_OK) {
     status = TACIT_KEM(keypair_derand)(pk, sk, coins);
   }
@@ -30,7 +30,7 @@ int TACIT_KEM(enc_derand)(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uin
 int TACIT_KEM(enc_rng)(uint8_t *ct, uint8_t *ss, const uint8_t *pk, tacit_random rng,
                        void *source) {
   uint8_t coins[TACIT_MLKEM_ENC_COINS_BYTES];
-  int status = tacit_draw(tacit_check_given(ct && ss && pk), coins, sizeof coins, rng, source);
+  int status = tacit_draw(ct && ss && pk, coins, sizeof coins, rng, source);
   if (status == TACIT_OK) {
     status = TACIT_KEM(enc_derand)(ct, ss, pk, coins);
   }

@@ -20,15 +20,8 @@ TACIT_DEFINE_WIPE(TACIT_AVX2(wipe_seed), TACIT_STACK_AVX2_SEED(TACIT_K))
 
 // Keys in seed form
 
-#if TACIT_WITH_X86
-static TACIT_NEVER_INLINE void TACIT_AVX2(public_key)(uint8_t *pk, const uint8_t *seed) {
-  uint8_t sk[TACIT_SK_BYTES];
-  TACIT_AVX2(keypair)(pk, sk, seed);
-}
-#endif
-
 int TACIT_MLKEM(keypair_seed)(uint8_t *pk, uint8_t *seed, tacit_random rng, void *source) {
-  int status = tacit_draw(tacit_check_given(pk && seed), seed, TACIT_MLKEM_SEED_BYTES, rng, source);
+  int status = tacit_draw(pk && seed, seed, TACIT_MLKEM_SEED_BYTES, rng, source);
   TACIT_RUN_KEM((void), wipe_seed, mlkem_public_key, public_key, pk, seed)
   return tacit_outputs(status, pk, TACIT_PK_BYTES, seed, TACIT_MLKEM_SEED_BYTES);
 }
@@ -80,7 +73,7 @@ int TACIT_MLKEM(expand_seed)(uint8_t *pk, TACIT_MLKEM(secret_key) * key, const u
 int TACIT_MLKEM(keypair_expanded)(uint8_t *pk, TACIT_MLKEM(secret_key) * key, tacit_random rng,
                                   void *source) {
   uint8_t seed[TACIT_MLKEM_SEED_BYTES];
-  int status = tacit_draw(tacit_check_given(pk && key), seed, sizeof seed, rng, source);
+  int status = tacit_draw(pk && key, seed, sizeof seed, rng, source);
   if (status == TACIT_OK) {
     status = TACIT_MLKEM(expand_seed)(pk, key, seed, sizeof seed);
   }
@@ -98,7 +91,7 @@ int TACIT_MLKEM(enc_expanded_derand)(uint8_t *ct, uint8_t *ss, const TACIT_MLKEM
 int TACIT_MLKEM(enc_expanded)(uint8_t *ct, uint8_t *ss, const TACIT_MLKEM(public_key) * key,
                               tacit_random rng, void *source) {
   uint8_t coins[TACIT_MLKEM_ENC_COINS_BYTES];
-  int status = tacit_draw(tacit_check_given(ct && ss && key), coins, sizeof coins, rng, source);
+  int status = tacit_draw(ct && ss && key, coins, sizeof coins, rng, source);
   if (status == TACIT_OK) {
     status = TACIT_MLKEM(enc_expanded_derand)(ct, ss, key, coins);
   }

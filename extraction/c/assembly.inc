@@ -29,6 +29,9 @@ avx2_mlkem512_dec_expanded(uint8_t ss[restrict 32], const uint8_t ct[restrict 76
                            const uint16_t polynomials[restrict 2720],
                            const uint8_t digests[restrict 64]) __asm__("mlkem512__dec_expanded");
 TACIT_HIDDEN void
+avx2_mlkem512_public_key(uint8_t pk[restrict 800],
+                         const uint8_t seed[restrict 64]) __asm__("mlkem512__public_key");
+TACIT_HIDDEN void
 avx2_mlkem512_dec_seed(uint8_t ss[restrict 32], const uint8_t ct[restrict 768],
                        const uint8_t seed[restrict 64]) __asm__("mlkem512__dec_seed");
 TACIT_HIDDEN void
@@ -66,6 +69,9 @@ TACIT_HIDDEN void
 avx2_mlkem768_dec_expanded(uint8_t ss[restrict 32], const uint8_t ct[restrict 1088],
                            const uint16_t polynomials[restrict 4080],
                            const uint8_t digests[restrict 64]) __asm__("mlkem768__dec_expanded");
+TACIT_HIDDEN void
+avx2_mlkem768_public_key(uint8_t pk[restrict 1184],
+                         const uint8_t seed[restrict 64]) __asm__("mlkem768__public_key");
 TACIT_HIDDEN void
 avx2_mlkem768_dec_seed(uint8_t ss[restrict 32], const uint8_t ct[restrict 1088],
                        const uint8_t seed[restrict 64]) __asm__("mlkem768__dec_seed");
@@ -105,6 +111,9 @@ avx2_mlkem1024_dec_expanded(uint8_t ss[restrict 32], const uint8_t ct[restrict 1
                             const uint16_t polynomials[restrict 7072],
                             const uint8_t digests[restrict 64]) __asm__("mlkem1024__dec_expanded");
 TACIT_HIDDEN void
+avx2_mlkem1024_public_key(uint8_t pk[restrict 1568],
+                          const uint8_t seed[restrict 64]) __asm__("mlkem1024__public_key");
+TACIT_HIDDEN void
 avx2_mlkem1024_dec_seed(uint8_t ss[restrict 32], const uint8_t ct[restrict 1568],
                         const uint8_t seed[restrict 64]) __asm__("mlkem1024__dec_seed");
 TACIT_HIDDEN void
@@ -116,3 +125,100 @@ TACIT_HIDDEN uint32_t avx2_mlkem1024_kyber_enc(
 TACIT_HIDDEN uint32_t
 avx2_mlkem1024_kyber_dec(uint8_t ss[restrict 32], const uint8_t ct[restrict 1568],
                          const uint8_t sk[restrict 3168]) __asm__("mlkem1024__kyber_dec");
+
+TACIT_HIDDEN void shani_transcript_start(uint8_t state[restrict 96]) __asm__("transcript__start");
+TACIT_HIDDEN void shani_transcript_update(uint8_t state[restrict 96], uint64_t hashed,
+                                          const uint8_t message[restrict],
+                                          size_t message_len) __asm__("transcript__update");
+TACIT_HIDDEN void shani_transcript_digest(uint8_t out[restrict 32],
+                                          const uint8_t state[restrict 96],
+                                          uint64_t hashed) __asm__("transcript__digest");
+TACIT_HIDDEN void shani_hash_digest(uint8_t out[restrict 32], const uint8_t message[restrict],
+                                    size_t message_len) __asm__("hash_digest");
+TACIT_HIDDEN void shani_hmac_mac(uint8_t out[restrict 32], const uint8_t key[restrict],
+                                 size_t key_len, const uint8_t text[restrict],
+                                 size_t text_len) __asm__("hmac_mac");
+TACIT_HIDDEN void shani_hkdf_expand(uint8_t okm[restrict], size_t okm_len,
+                                    const uint8_t prk[restrict 32], const uint8_t info[restrict],
+                                    size_t info_len) __asm__("hkdf_expand");
+TACIT_HIDDEN void shani_hkdf_expand_label(uint8_t out[restrict], size_t out_len,
+                                          const uint8_t secret[restrict 32],
+                                          const uint8_t label[restrict 256],
+                                          const uint8_t context[restrict],
+                                          size_t context_len) __asm__("hkdf_expand_label");
+TACIT_HIDDEN void shani_tls13_early_secret_without_psk(uint8_t out[restrict 32]) __asm__(
+    "tls13__early_secret_without_psk");
+TACIT_HIDDEN void shani_tls13_early_secret(uint8_t out[restrict 32], const uint8_t psk[restrict],
+                                           size_t psk_len) __asm__("tls13__early_secret");
+TACIT_HIDDEN void
+shani_tls13_master_secret(uint8_t out[restrict 32],
+                          const uint8_t handshake[restrict 32]) __asm__("tls13__master_secret");
+TACIT_HIDDEN void shani_tls13_resumption_master_secret(
+    uint8_t out[restrict 32], const uint8_t master[restrict 32],
+    const uint8_t transcript[restrict 32]) __asm__("tls13__resumption_master_secret");
+TACIT_HIDDEN void
+shani_tls13_finished(uint8_t out[restrict 32], const uint8_t base_key[restrict 32],
+                     const uint8_t transcript[restrict 32]) __asm__("tls13__finished");
+TACIT_HIDDEN void shani_tls13_next_traffic_secret(
+    uint8_t out[restrict 32],
+    const uint8_t traffic[restrict 32]) __asm__("tls13__next_traffic_secret");
+TACIT_HIDDEN void shani_tls13_resumption_psk(uint8_t out[restrict 32],
+                                             const uint8_t resumption_master[restrict 32],
+                                             const uint8_t nonce[restrict],
+                                             size_t nonce_len) __asm__("tls13__resumption_psk");
+TACIT_HIDDEN void shani_tls13_exporter(uint8_t out[restrict], size_t out_len,
+                                       const uint8_t secret[restrict 32],
+                                       const uint8_t label[restrict 256],
+                                       const uint8_t context[restrict],
+                                       size_t context_len) __asm__("tls13__exporter");
+TACIT_HIDDEN void
+shani_kemtls_mutual_master_secret(uint8_t out[restrict 32], const uint8_t secret[restrict 32],
+                                  const uint8_t ss[restrict],
+                                  size_t ss_len) __asm__("kemtls__mutual_master_secret");
+TACIT_HIDDEN void shani_kemtls_client_finished(
+    uint8_t out[restrict 32], const uint8_t ms[restrict 32],
+    const uint8_t transcript[restrict 32]) __asm__("kemtls__client_finished");
+TACIT_HIDDEN void shani_kemtls_server_finished(
+    uint8_t out[restrict 32], const uint8_t ms[restrict 32],
+    const uint8_t transcript[restrict 32]) __asm__("kemtls__server_finished");
+TACIT_HIDDEN void shani_kemtls_client_application_traffic_secret(
+    uint8_t out[restrict 32], const uint8_t ms[restrict 32],
+    const uint8_t transcript[restrict 32]) __asm__("kemtls__client_application_traffic_secret");
+TACIT_HIDDEN void shani_kemtls_server_application_traffic_secret(
+    uint8_t out[restrict 32], const uint8_t ms[restrict 32],
+    const uint8_t transcript[restrict 32]) __asm__("kemtls__server_application_traffic_secret");
+TACIT_HIDDEN void shani_pdk_early_traffic_secret(
+    uint8_t out[restrict 32], const uint8_t es[restrict 32],
+    const uint8_t transcript[restrict 32]) __asm__("pdk__early_traffic_secret");
+TACIT_HIDDEN void shani_steps_external_binder(
+    uint8_t out[restrict 32], const uint8_t early[restrict 32],
+    const uint8_t transcript[restrict 32]) __asm__("steps__external_binder");
+TACIT_HIDDEN void shani_steps_resumption_binder(
+    uint8_t out[restrict 32], const uint8_t early[restrict 32],
+    const uint8_t transcript[restrict 32]) __asm__("steps__resumption_binder");
+TACIT_HIDDEN void shani_steps_early(uint8_t client[restrict 32], uint8_t exporter[restrict 32],
+                                    const uint8_t early[restrict 32],
+                                    const uint8_t transcript[restrict 32]) __asm__("steps__early");
+TACIT_HIDDEN void
+shani_steps_handshake(uint8_t client[restrict 32], uint8_t server[restrict 32],
+                      uint8_t secret[restrict 32], const uint8_t shared[restrict],
+                      size_t shared_len,
+                      const uint8_t transcript[restrict 32]) __asm__("steps__handshake");
+TACIT_HIDDEN void shani_steps_kemtls_handshake(
+    uint8_t client[restrict 32], uint8_t server[restrict 32], uint8_t secret[restrict 32],
+    const uint8_t ss_e[restrict], size_t ss_e_len,
+    const uint8_t transcript[restrict 32]) __asm__("steps__kemtls_handshake");
+TACIT_HIDDEN void shani_steps_kemtls_authenticate(
+    uint8_t client[restrict 32], uint8_t server[restrict 32], uint8_t secret[restrict 32],
+    const uint8_t ss_s[restrict], size_t ss_s_len,
+    const uint8_t transcript[restrict 32]) __asm__("steps__kemtls_authenticate");
+TACIT_HIDDEN void
+shani_steps_application(uint8_t client[restrict 32], uint8_t server[restrict 32],
+                        uint8_t exporter[restrict 32], const uint8_t master[restrict 32],
+                        const uint8_t transcript[restrict 32]) __asm__("steps__application");
+TACIT_HIDDEN void
+shani_steps_traffic_keys(uint8_t key[restrict], size_t key_len, uint8_t iv[restrict], size_t iv_len,
+                         const uint8_t traffic[restrict 32]) __asm__("steps__traffic_keys");
+TACIT_HIDDEN void shani_steps_semistatic_verify(
+    uint8_t out[restrict 32], const uint8_t ss[restrict], size_t ss_len,
+    const uint8_t transcript[restrict 32]) __asm__("steps__semistatic_verify");

@@ -2558,17 +2558,20 @@ static TACIT_NEVER_INLINE TACIT_MLKEM_AVX2 uint32_t avx2_mlkem512_reencrypt(
   avx2_block_of_g(block, m, stored);
   avx2_clear_x1(fifth);
   avx2_absorb_x1(fifth, block);
-  uint64_t start = 0;
+  avx2_absorb_last_way(states, ek);
+  avx2_permute_x5(states, fifth);
+  avx2_mlkem512_continue_matrix(key, states, sampler);
+  avx2_squeeze_x1(accepted, fifth, 0);
+  avx2_squeeze_x1(r, fifth, 32);
+
+  // The message takes over from G, so it runs one step behind ek.
+  avx2_clear_x1(fifth);
+  avx2_absorb_x1(fifth, message);
+  uint64_t start = (uint64_t)AVX2_RATE;
   while (start < (uint64_t)avx2_mlkem512_PADDED_BYTES) {
     avx2_absorb_last_way(states, &ek[start]);
     avx2_permute_x5(states, fifth);
     avx2_mlkem512_continue_matrix(key, states, sampler);
-    // The message takes over from G, so it runs one step behind ek.
-    if (start == 0) {
-      avx2_squeeze_x1(accepted, fifth, 0);
-      avx2_squeeze_x1(r, fifth, 32);
-      avx2_clear_x1(fifth);
-    }
     avx2_absorb_x1(fifth, &message[start]);
     start += (uint64_t)AVX2_RATE;
   }
@@ -2652,7 +2655,7 @@ avx2_mlkem512_decapsulate_expanded(uint8_t secret[restrict 32], const uint8_t c[
   avx2_mlkem512_select_key(secret, accepted, rejected, c, again);
 }
 
-// Kyber (round 3, version 3.02), where it differs from ML-KEM: it hashes the coins, and it binds
+// Kyber (round 3), where it differs from ML-KEM: it hashes the coins, and it binds
 // the shared secret to the ciphertext. It gets the input checks of FIPS 203 too.
 //
 // Kyber, Algorithm 8: Kyber.CCAKEM.Enc, after the modulus check.
@@ -2775,6 +2778,14 @@ avx2_mlkem512_dec_expanded(uint8_t ss[restrict 32], const uint8_t ct[restrict 76
                            const uint16_t polynomials[restrict 2720],
                            const uint8_t digests[restrict 64]) {
   avx2_mlkem512_decapsulate_expanded(ss, ct, polynomials, digests);
+}
+
+// The encapsulation key that d || z gives.
+static TACIT_ENTRY TACIT_MLKEM_AVX2 void avx2_mlkem512_public_key(uint8_t pk[restrict 800],
+                                                                  const uint8_t seed[restrict 64]) {
+  uint8_t sk[1632] TACIT_ALIGNED;
+  uint16_t a[1632] TACIT_ALIGNED;
+  avx2_mlkem512_generate_keys(pk, sk, a, seed, avx2_mlkem512_K);
 }
 
 // `dec`, with the key that the seed d || z gives (FIPS 203, section 3.3).
@@ -3469,17 +3480,20 @@ static TACIT_NEVER_INLINE TACIT_MLKEM_AVX2 uint32_t avx2_mlkem768_reencrypt(
   avx2_block_of_g(block, m, stored);
   avx2_clear_x1(fifth);
   avx2_absorb_x1(fifth, block);
-  uint64_t start = 0;
+  avx2_absorb_last_way(states, ek);
+  avx2_permute_x5(states, fifth);
+  avx2_mlkem768_continue_matrix(key, states, sampler);
+  avx2_squeeze_x1(accepted, fifth, 0);
+  avx2_squeeze_x1(r, fifth, 32);
+
+  // The message takes over from G, so it runs one step behind ek.
+  avx2_clear_x1(fifth);
+  avx2_absorb_x1(fifth, message);
+  uint64_t start = (uint64_t)AVX2_RATE;
   while (start < (uint64_t)avx2_mlkem768_PADDED_BYTES) {
     avx2_absorb_last_way(states, &ek[start]);
     avx2_permute_x5(states, fifth);
     avx2_mlkem768_continue_matrix(key, states, sampler);
-    // The message takes over from G, so it runs one step behind ek.
-    if (start == 0) {
-      avx2_squeeze_x1(accepted, fifth, 0);
-      avx2_squeeze_x1(r, fifth, 32);
-      avx2_clear_x1(fifth);
-    }
     avx2_absorb_x1(fifth, &message[start]);
     start += (uint64_t)AVX2_RATE;
   }
@@ -3563,7 +3577,7 @@ avx2_mlkem768_decapsulate_expanded(uint8_t secret[restrict 32], const uint8_t c[
   avx2_mlkem768_select_key(secret, accepted, rejected, c, again);
 }
 
-// Kyber (round 3, version 3.02), where it differs from ML-KEM: it hashes the coins, and it binds
+// Kyber (round 3), where it differs from ML-KEM: it hashes the coins, and it binds
 // the shared secret to the ciphertext. It gets the input checks of FIPS 203 too.
 //
 // Kyber, Algorithm 8: Kyber.CCAKEM.Enc, after the modulus check.
@@ -3686,6 +3700,14 @@ avx2_mlkem768_dec_expanded(uint8_t ss[restrict 32], const uint8_t ct[restrict 10
                            const uint16_t polynomials[restrict 4080],
                            const uint8_t digests[restrict 64]) {
   avx2_mlkem768_decapsulate_expanded(ss, ct, polynomials, digests);
+}
+
+// The encapsulation key that d || z gives.
+static TACIT_ENTRY TACIT_MLKEM_AVX2 void avx2_mlkem768_public_key(uint8_t pk[restrict 1184],
+                                                                  const uint8_t seed[restrict 64]) {
+  uint8_t sk[2400] TACIT_ALIGNED;
+  uint16_t a[2448] TACIT_ALIGNED;
+  avx2_mlkem768_generate_keys(pk, sk, a, seed, avx2_mlkem768_K);
 }
 
 // `dec`, with the key that the seed d || z gives (FIPS 203, section 3.3).
@@ -4384,17 +4406,20 @@ static TACIT_NEVER_INLINE TACIT_MLKEM_AVX2 uint32_t avx2_mlkem1024_reencrypt(
   avx2_block_of_g(block, m, stored);
   avx2_clear_x1(fifth);
   avx2_absorb_x1(fifth, block);
-  uint64_t start = 0;
+  avx2_absorb_last_way(states, ek);
+  avx2_permute_x5(states, fifth);
+  avx2_mlkem1024_continue_matrix(key, states, sampler);
+  avx2_squeeze_x1(accepted, fifth, 0);
+  avx2_squeeze_x1(r, fifth, 32);
+
+  // The message takes over from G, so it runs one step behind ek.
+  avx2_clear_x1(fifth);
+  avx2_absorb_x1(fifth, message);
+  uint64_t start = (uint64_t)AVX2_RATE;
   while (start < (uint64_t)avx2_mlkem1024_PADDED_BYTES) {
     avx2_absorb_last_way(states, &ek[start]);
     avx2_permute_x5(states, fifth);
     avx2_mlkem1024_continue_matrix(key, states, sampler);
-    // The message takes over from G, so it runs one step behind ek.
-    if (start == 0) {
-      avx2_squeeze_x1(accepted, fifth, 0);
-      avx2_squeeze_x1(r, fifth, 32);
-      avx2_clear_x1(fifth);
-    }
     avx2_absorb_x1(fifth, &message[start]);
     start += (uint64_t)AVX2_RATE;
   }
@@ -4478,7 +4503,7 @@ avx2_mlkem1024_decapsulate_expanded(uint8_t secret[restrict 32], const uint8_t c
   avx2_mlkem1024_select_key(secret, accepted, rejected, c, again);
 }
 
-// Kyber (round 3, version 3.02), where it differs from ML-KEM: it hashes the coins, and it binds
+// Kyber (round 3), where it differs from ML-KEM: it hashes the coins, and it binds
 // the shared secret to the ciphertext. It gets the input checks of FIPS 203 too.
 //
 // Kyber, Algorithm 8: Kyber.CCAKEM.Enc, after the modulus check.
@@ -4601,6 +4626,14 @@ avx2_mlkem1024_dec_expanded(uint8_t ss[restrict 32], const uint8_t ct[restrict 1
                             const uint16_t polynomials[restrict 7072],
                             const uint8_t digests[restrict 64]) {
   avx2_mlkem1024_decapsulate_expanded(ss, ct, polynomials, digests);
+}
+
+// The encapsulation key that d || z gives.
+static TACIT_ENTRY TACIT_MLKEM_AVX2 void
+avx2_mlkem1024_public_key(uint8_t pk[restrict 1568], const uint8_t seed[restrict 64]) {
+  uint8_t sk[3168] TACIT_ALIGNED;
+  uint16_t a[4896] TACIT_ALIGNED;
+  avx2_mlkem1024_generate_keys(pk, sk, a, seed, avx2_mlkem1024_K);
 }
 
 // `dec`, with the key that the seed d || z gives (FIPS 203, section 3.3).

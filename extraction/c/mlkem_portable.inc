@@ -2,7 +2,7 @@
 //
 // ML-KEM and Kyber in portable C. A name ends in its k: 2, 3 or 4 for 512, 768 or 1024.
 
-// Absorb, then pad once, then squeeze.
+// It takes a message once, and is then squeezed.
 typedef struct {
   uint64_t lanes[25];
   // The bytes of a block.
@@ -14,37 +14,18 @@ typedef struct {
 // The number of coefficients of a polynomial.
 static const size_t N = 256;
 
-// x86 needs two instructions for χ's `!a & b`. With these six lanes kept complemented between
-// rounds, De Morgan's laws let a compiler drop most of the `!` (the Keccak team's lane
-// complementing transform).
-static const size_t COMPLEMENTED[6] = {1, 2, 8, 12, 17, 20};
+// A bit for each lane that is complemented between rounds.
+static const uint64_t FLIP = 1184006;
 
 // i mod 5, so that nothing divides even where the loops are not unrolled.
-static const size_t MOD5[17] = {0, 1, 2, 3, 4, 0, 1, 2, 3, 4, 0, 1, 2, 3, 4, 0, 1};
+static const uint8_t MOD5[17] = {0, 1, 2, 3, 4, 0, 1, 2, 3, 4, 0, 1, 2, 3, 4, 0, 1};
 
 // How far ρ rotates the lane (x, y), at index x + 5y (Table 2).
 static const uint32_t RHO_OFFSETS[25] = {0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,  10, 43,
                                          25, 39, 41, 45, 15, 21, 8,  18, 2,  61, 56, 14};
 
 // Likewise after θ, which spreads each lane to the two columns beside it.
-static const uint64_t FLIP_AFTER_THETA[25] = {
-    0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff,
-    0x0000000000000000, 0xffffffffffffffff, 0x0000000000000000, 0x0000000000000000,
-    0x0000000000000000, 0x0000000000000000, 0xffffffffffffffff, 0x0000000000000000,
-    0xffffffffffffffff, 0xffffffffffffffff, 0x0000000000000000, 0xffffffffffffffff,
-    0x0000000000000000, 0xffffffffffffffff, 0xffffffffffffffff, 0x0000000000000000,
-    0x0000000000000000, 0x0000000000000000, 0x0000000000000000, 0xffffffffffffffff,
-    0x0000000000000000};
-
-// All ones for each lane that is complemented between rounds.
-static const uint64_t FLIP[25] = {
-    0x0000000000000000, 0xffffffffffffffff, 0xffffffffffffffff, 0x0000000000000000,
-    0x0000000000000000, 0x0000000000000000, 0x0000000000000000, 0x0000000000000000,
-    0xffffffffffffffff, 0x0000000000000000, 0x0000000000000000, 0x0000000000000000,
-    0xffffffffffffffff, 0x0000000000000000, 0x0000000000000000, 0x0000000000000000,
-    0x0000000000000000, 0xffffffffffffffff, 0x0000000000000000, 0x0000000000000000,
-    0xffffffffffffffff, 0x0000000000000000, 0x0000000000000000, 0x0000000000000000,
-    0x0000000000000000};
+static const uint64_t FLIP_AFTER_THETA = 8827951;
 
 // What ι adds to the lane (0, 0) in each round.
 static const uint64_t ROUND_CONSTANTS[24] = {
@@ -117,19 +98,6 @@ static const uint32_t INVALID_ENCAPSULATION_KEY = 1;
 // R² / 128 mod q.
 static const int16_t INVERSE_SCALE = 1441;
 
-// The same from last to first, as the inverse takes them.
-static const int16_t ZETAS_REVERSED[128] = {
-    1628,  1522,  -1460, 958,   991,   996,   -308,  -108,  478,   -870,  -854,  -1510, 794,
-    -1278, -1530, -1185, -1659, -1187, 220,   -874,  -1335, 1218,  -136,  -1215, 384,   -1465,
-    -1285, 1322,  610,   603,   1097,  817,   -75,   -156,  329,   418,   349,   -872,  644,
-    -1590, 1119,  -602,  1483,  -777,  -147,  1159,  778,   -246,  1653,  1574,  -460,  -291,
-    -235,  177,   587,   422,   105,   1550,  871,   -1251, 843,   555,   430,   -1103, -1275,
-    677,   -1065, 448,   -725,  -1508, 961,   -398,  -951,  -247,  -1421, 107,   830,   -271,
-    -90,   -853,  1469,  126,   -1162, -1618, -666,  -320,  -8,    516,   -1544, -282,  1491,
-    -1293, 1015,  -552,  652,   1223,  -1571, -205,  411,   -1542, 608,   732,   1017,  -681,
-    -130,  -1602, 1458,  -829,  383,   264,   -1325, 573,   1468,  -1474, -1202, 962,   182,
-    1577,  622,   -171,  202,   287,   1422,  1493,  -1517, -359,  -758,  -1044};
-
 // Success. After any other status, the outputs are all zeros.
 static const uint32_t OK = 0;
 
@@ -165,7 +133,7 @@ static TACIT_ENTRY bool compare_equal(const uint8_t a[restrict], size_t a_len,
   return verdict == 0;
 }
 
-// An empty sponge.
+// An empty sponge, with blocks of `rate` bytes.
 // Requires: 0 < rate && rate < 200 && rate % 8 == 0
 // From hacspec/impl/src/sha3.rs.
 static void sponge_new(Sponge *restrict result, size_t rate) {
@@ -194,11 +162,17 @@ static TACIT_INLINE void sponge_add_byte(Sponge *restrict self, size_t i, uint8_
   self->lanes[i >> 3] ^= (uint64_t)byte << (8 * (i & 7));
 }
 
+// All ones if the lane's bit is set.
+// From hacspec/impl/src/keccak.rs.
+static TACIT_INLINE uint64_t keccak_mask(uint64_t bits, size_t lane) {
+  return 0 - ((bits >> lane) & 1);
+}
+
 // From hacspec/impl/src/keccak.rs.
 static TACIT_INLINE void keccak_complement(uint64_t lanes[restrict 25]) {
   TACIT_UNROLL
-  for (size_t i = 0; i < 6; i++) {
-    lanes[COMPLEMENTED[i]] = ~lanes[COMPLEMENTED[i]];
+  for (size_t i = 0; i < 25; i++) {
+    lanes[i] ^= keccak_mask(FLIP, i);
   }
 }
 
@@ -215,7 +189,7 @@ static TACIT_INLINE void keccak_round(uint64_t e[restrict 25], const uint64_t a[
   uint64_t d[5] = {0};
   TACIT_UNROLL
   for (size_t x = 0; x < 5; x++) {
-    d[x] = c[MOD5[x + 4]] ^ tacit_rotate_left64(c[MOD5[x + 1]], 1);
+    d[x] = c[(size_t)MOD5[x + 4]] ^ tacit_rotate_left64(c[(size_t)MOD5[x + 1]], 1);
   }
 
   TACIT_UNROLL
@@ -224,14 +198,16 @@ static TACIT_INLINE void keccak_round(uint64_t e[restrict 25], const uint64_t a[
     uint64_t b[5] = {0};
     TACIT_UNROLL
     for (size_t x = 0; x < 5; x++) {
-      size_t column = MOD5[x + 3 * y];
+      size_t column = (size_t)MOD5[x + 3 * y];
       size_t lane = column + 5 * x;
-      b[x] = tacit_rotate_left64(a[lane] ^ d[column], RHO_OFFSETS[lane]) ^ FLIP_AFTER_THETA[lane];
+      b[x] = tacit_rotate_left64(a[lane] ^ d[column], RHO_OFFSETS[lane]) ^
+             keccak_mask(FLIP_AFTER_THETA, lane);
     }
     // χ
     TACIT_UNROLL
     for (size_t x = 0; x < 5; x++) {
-      e[x + 5 * y] = b[x] ^ (~b[MOD5[x + 1]] & b[MOD5[x + 2]]) ^ FLIP[x + 5 * y];
+      e[x + 5 * y] =
+          b[x] ^ (~b[(size_t)MOD5[x + 1]] & b[(size_t)MOD5[x + 2]]) ^ keccak_mask(FLIP, x + 5 * y);
     }
   }
   // ι
@@ -283,9 +259,13 @@ static void sponge_absorb(Sponge *restrict self, const uint8_t message[restrict]
   }
 }
 
-// Ends the message. `suffix` holds the domain bits and the first bit of the padding.
+// Takes the whole message, `first` ‖ `second`. `suffix` holds the domain bits and the first bit
+// of the padding.
 // From hacspec/impl/src/sha3.rs.
-static void sponge_pad(Sponge *restrict self, uint8_t suffix) {
+static void sponge_take(Sponge *restrict self, const uint8_t first[restrict], size_t first_len,
+                        const uint8_t second[restrict], size_t second_len, uint8_t suffix) {
+  sponge_absorb(self, first, first_len);
+  sponge_absorb(self, second, second_len);
   sponge_add_byte(self, self->position, suffix);
   sponge_add_byte(self, self->rate - 1, 0x80);
   self->position = self->rate;
@@ -322,27 +302,18 @@ static TACIT_NEVER_INLINE void sha3_hash(uint8_t output[restrict], size_t output
                                          size_t second_len) {
   Sponge sponge;
   sponge_new(&sponge, rate);
-  sponge_absorb(&sponge, first, first_len);
-  sponge_absorb(&sponge, second, second_len);
-  sponge_pad(&sponge, suffix);
+  sponge_take(&sponge, first, first_len, second, second_len, suffix);
   sponge_squeeze(&sponge, output, output_len);
 }
 
-// ByteDecode_D (Algorithm 6), to coefficients in 0..2ᴰ: those of 12 bits are not reduced mod q.
-// Requires: 1 <= D && D <= 12 && bytes.len() == 32 * D
-// From hacspec/impl/src/serialize.rs, with D = 6.
-static TACIT_NEVER_INLINE void serialize_decode_6(int16_t f[restrict 256],
-                                                  const uint8_t bytes[restrict 192]) {
-  for (size_t i = 0; i < 32; i++) {
-    uint64_t words[2] = {0};
+// ByteDecode₆, with junk above the six bits. Each word reaches one byte past its four coefficients.
+// From hacspec/impl/src/sample.rs.
+static void sample_spread_sixes(int16_t f[restrict 256], const uint8_t bytes[restrict 193]) {
+  for (size_t i = 0; i < 64; i++) {
+    uint32_t word = tacit_load32(&bytes[3 * i]);
     TACIT_UNROLL
-    for (size_t j = 0; j < 6; j++) {
-      words[j >> 3] |= (uint64_t)bytes[6 * i + j] << (8 * (j & 7));
-    }
-    uint64_t halves[2] = {words[0], (words[0] >> 24) | (words[1] << 40)};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 8; j++) {
-      f[8 * i + j] = (int16_t)((int16_t)(halves[j >> 2] >> (6 * (j & 3))) & 63);
+    for (size_t j = 0; j < 4; j++) {
+      f[4 * i + j] = (int16_t)(word >> (6 * j));
     }
   }
 }
@@ -359,10 +330,10 @@ static TACIT_INLINE int16_t field_opaque_zero(void) {
 // From hacspec/impl/src/sample.rs, with ETA = 3.
 static TACIT_NEVER_INLINE void sample_noise_3(int16_t f[restrict 256],
                                               const uint8_t seed[restrict 32], size_t n) {
-  uint8_t bytes[192] = {0};
+  uint8_t bytes[193] = {0};
   uint8_t temporary[1] = {(uint8_t)n};
   sha3_hash(bytes, 192, RATE_256, SHAKE_SUFFIX, seed, 32, temporary, 1);
-  serialize_decode_6(f, bytes);
+  sample_spread_sixes(f, bytes);
   int16_t zero = field_opaque_zero();
   for (size_t i = 0; i < N; i++) {
     // Counts the ones in both halves of the 2 ETA bits at once.
@@ -390,100 +361,17 @@ static TACIT_INLINE int16_t field_multiply(int16_t a, int16_t b) {
   return (int16_t)(field_high_product(a, b) - field_high_product(t, FIELD_Q));
 }
 
-// The butterflies between coefficients LEN apart. They add at most 2497 to the bound.
-// From hacspec/impl/src/ntt.rs, with LEN = 128.
-static TACIT_INLINE void ntt_forward_layer_128(int16_t f[restrict 256]) {
-  for (size_t block = 0; block < 1; block++) {
-    int16_t zeta = ZETAS[1 + block];
-    for (size_t j = 0; j < 128; j++) {
-      int16_t a = f[256 * block + j];
-      int16_t t = field_multiply(f[256 * block + 128 + j], zeta);
-      f[256 * block + j] = (int16_t)(a + t);
-      f[256 * block + 128 + j] = (int16_t)(a - t);
-    }
-  }
-}
-
-// The butterflies between coefficients LEN apart. They add at most 2497 to the bound.
-// From hacspec/impl/src/ntt.rs, with LEN = 64.
-static TACIT_INLINE void ntt_forward_layer_64(int16_t f[restrict 256]) {
-  for (size_t block = 0; block < 2; block++) {
-    int16_t zeta = ZETAS[2 + block];
-    for (size_t j = 0; j < 64; j++) {
-      int16_t a = f[128 * block + j];
-      int16_t t = field_multiply(f[128 * block + 64 + j], zeta);
-      f[128 * block + j] = (int16_t)(a + t);
-      f[128 * block + 64 + j] = (int16_t)(a - t);
-    }
-  }
-}
-
-// The butterflies between coefficients LEN apart. They add at most 2497 to the bound.
-// From hacspec/impl/src/ntt.rs, with LEN = 32.
-static TACIT_INLINE void ntt_forward_layer_32(int16_t f[restrict 256]) {
-  for (size_t block = 0; block < 4; block++) {
-    int16_t zeta = ZETAS[4 + block];
-    for (size_t j = 0; j < 32; j++) {
-      int16_t a = f[64 * block + j];
-      int16_t t = field_multiply(f[64 * block + 32 + j], zeta);
-      f[64 * block + j] = (int16_t)(a + t);
-      f[64 * block + 32 + j] = (int16_t)(a - t);
-    }
-  }
-}
-
-// The butterflies between coefficients LEN apart. They add at most 2497 to the bound.
-// From hacspec/impl/src/ntt.rs, with LEN = 16.
-static TACIT_INLINE void ntt_forward_layer_16(int16_t f[restrict 256]) {
-  for (size_t block = 0; block < 8; block++) {
-    int16_t zeta = ZETAS[8 + block];
-    for (size_t j = 0; j < 16; j++) {
-      int16_t a = f[32 * block + j];
-      int16_t t = field_multiply(f[32 * block + 16 + j], zeta);
-      f[32 * block + j] = (int16_t)(a + t);
-      f[32 * block + 16 + j] = (int16_t)(a - t);
-    }
-  }
-}
-
-// The butterflies between coefficients LEN apart. They add at most 2497 to the bound.
-// From hacspec/impl/src/ntt.rs, with LEN = 8.
-static TACIT_INLINE void ntt_forward_layer_8(int16_t f[restrict 256]) {
-  for (size_t block = 0; block < 16; block++) {
-    int16_t zeta = ZETAS[16 + block];
-    for (size_t j = 0; j < 8; j++) {
-      int16_t a = f[16 * block + j];
-      int16_t t = field_multiply(f[16 * block + 8 + j], zeta);
-      f[16 * block + j] = (int16_t)(a + t);
-      f[16 * block + 8 + j] = (int16_t)(a - t);
-    }
-  }
-}
-
-// The butterflies between coefficients LEN apart. They add at most 2497 to the bound.
-// From hacspec/impl/src/ntt.rs, with LEN = 4.
-static TACIT_INLINE void ntt_forward_layer_4(int16_t f[restrict 256]) {
-  for (size_t block = 0; block < 32; block++) {
-    int16_t zeta = ZETAS[32 + block];
-    for (size_t j = 0; j < 4; j++) {
-      int16_t a = f[8 * block + j];
-      int16_t t = field_multiply(f[8 * block + 4 + j], zeta);
-      f[8 * block + j] = (int16_t)(a + t);
-      f[8 * block + 4 + j] = (int16_t)(a - t);
-    }
-  }
-}
-
-// The butterflies between coefficients LEN apart. They add at most 2497 to the bound.
-// From hacspec/impl/src/ntt.rs, with LEN = 2.
-static TACIT_INLINE void ntt_forward_layer_2(int16_t f[restrict 256]) {
-  for (size_t block = 0; block < 64; block++) {
-    int16_t zeta = ZETAS[64 + block];
-    for (size_t j = 0; j < 2; j++) {
-      int16_t a = f[4 * block + j];
-      int16_t t = field_multiply(f[4 * block + 2 + j], zeta);
-      f[4 * block + j] = (int16_t)(a + t);
-      f[4 * block + 2 + j] = (int16_t)(a - t);
+// The butterflies between coefficients `len` apart, in 128 / `len` blocks. They add at most
+// 2497 to the bound.
+// From hacspec/impl/src/ntt.rs.
+static TACIT_INLINE void ntt_forward_layer(int16_t f[restrict 256], size_t len, size_t blocks) {
+  for (size_t block = 0; block < blocks; block++) {
+    int16_t zeta = ZETAS[blocks + block];
+    for (size_t j = 0; j < len; j++) {
+      int16_t a = f[2 * len * block + j];
+      int16_t t = field_multiply(f[2 * len * block + len + j], zeta);
+      f[2 * len * block + j] = (int16_t)(a + t);
+      f[2 * len * block + len + j] = (int16_t)(a - t);
     }
   }
 }
@@ -491,13 +379,13 @@ static TACIT_INLINE void ntt_forward_layer_2(int16_t f[restrict 256]) {
 // NTT (Algorithm 9). From at most q to at most q + 7 · 2497 = 20808.
 // From hacspec/impl/src/ntt.rs.
 static TACIT_NEVER_INLINE void ntt_forward(int16_t f[restrict 256]) {
-  ntt_forward_layer_128(f);
-  ntt_forward_layer_64(f);
-  ntt_forward_layer_32(f);
-  ntt_forward_layer_16(f);
-  ntt_forward_layer_8(f);
-  ntt_forward_layer_4(f);
-  ntt_forward_layer_2(f);
+  ntt_forward_layer(f, 128, 1);
+  ntt_forward_layer(f, 64, 2);
+  ntt_forward_layer(f, 32, 4);
+  ntt_forward_layer(f, 16, 8);
+  ntt_forward_layer(f, 8, 16);
+  ntt_forward_layer(f, 4, 32);
+  ntt_forward_layer(f, 2, 64);
 }
 
 // The NTT of noise with η₁.
@@ -508,11 +396,12 @@ static void kpke_noise_hat_2(int16_t f[restrict 256], const uint8_t seed[restric
   ntt_forward(f);
 }
 
-// Barrett reduction: a mod q, of the least magnitude.
+// Barrett reduction: a mod q, of the least magnitude. `zero` is `opaque_zero()`, without which
+// Clang 14 would compute the quotient in 32 bits.
 // Ensures: |result| -Q / 2 <= result.declassify() && result.declassify() <= Q / 2
 // From hacspec/impl/src/field.rs.
-static TACIT_INLINE int16_t field_reduce(int16_t a) {
-  int16_t quotient = (int16_t)((field_high_product(a, BARRETT) + 512) >> 10);
+static TACIT_INLINE int16_t field_reduce(int16_t a, int16_t zero) {
+  int16_t quotient = (int16_t)((int16_t)((field_high_product(a, BARRETT) ^ zero) + 512) >> 10);
   return (int16_t)(a - (int16_t)(quotient * FIELD_Q));
 }
 
@@ -520,7 +409,7 @@ static TACIT_INLINE int16_t field_reduce(int16_t a) {
 // Ensures: |result| 0 <= result.declassify() && result.declassify() < Q
 // From hacspec/impl/src/field.rs.
 static TACIT_INLINE int16_t field_canonical(int16_t a, int16_t zero) {
-  int16_t centred = field_reduce(a);
+  int16_t centred = field_reduce(a, zero);
   int16_t is_negative = (int16_t)((centred >> 15) ^ zero);
   return (int16_t)(centred + (is_negative & FIELD_Q));
 }
@@ -549,12 +438,10 @@ static void kpke_public_seed(uint8_t result[restrict 32], const uint8_t rho[rest
 static TACIT_NEVER_INLINE void sample_matrix_entry(int16_t a_hat[restrict 256],
                                                    const uint8_t rho[restrict 32], size_t row,
                                                    size_t column) {
+  uint8_t indices[2] = {(uint8_t)column, (uint8_t)row};
   Sponge xof;
   sponge_new(&xof, RATE_128);
-  sponge_absorb(&xof, rho, 32);
-  uint8_t temporary[2] = {(uint8_t)column, (uint8_t)row};
-  sponge_absorb(&xof, temporary, 2);
-  sponge_pad(&xof, SHAKE_SUFFIX);
+  sponge_take(&xof, rho, 32, indices, 2, SHAKE_SUFFIX);
 
   // Every candidate is stored, and only those below q are counted, so no branch is mispredicted.
   // They come 16 at a time, and may run that far past the end.
@@ -620,23 +507,33 @@ static void poly_add(int16_t f[restrict 256], const int16_t g[restrict 256]) {
   }
 }
 
+// From hacspec/impl/src/serialize.rs.
+static TACIT_INLINE void serialize_encode_bits(uint8_t bytes[restrict], size_t bytes_len,
+                                               const int16_t f[restrict 256], size_t d) {
+  (void)bytes_len;
+  for (size_t i = 0; i < 32; i++) {
+    uint64_t halves[2] = {0};
+    TACIT_UNROLL
+    for (size_t j = 0; j < 8; j++) {
+      halves[j >> 2] |= (uint64_t)(uint16_t)f[8 * i + j] << (d * (j & 3));
+    }
+    uint64_t words[2] = {halves[0] | (halves[1] << (4 * d)), halves[1] >> (64 - 4 * d)};
+    if (d >= 8) {
+      tacit_store64(&bytes[d * i], words[0]);
+    }
+    TACIT_UNROLL
+    for (size_t j = (d >> 3) * 8; j < d; j++) {
+      bytes[d * i + j] = (uint8_t)(words[j >> 3] >> (8 * (j & 7)));
+    }
+  }
+}
+
 // ByteEncode_D (Algorithm 5), of coefficients in 0..2ᴰ.
 // Requires: 1 <= D && D <= 12 && bytes.len() == 32 * D
 // From hacspec/impl/src/serialize.rs, with D = 12.
 static TACIT_NEVER_INLINE void serialize_encode_12(uint8_t bytes[restrict 384],
                                                    const int16_t f[restrict 256]) {
-  for (size_t i = 0; i < 32; i++) {
-    uint64_t halves[2] = {0};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 8; j++) {
-      halves[j >> 2] |= (uint64_t)(uint16_t)f[8 * i + j] << (12 * (j & 3));
-    }
-    uint64_t words[2] = {halves[0] | (halves[1] << 48), halves[1] >> 16};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 12; j++) {
-      bytes[12 * i + j] = (uint8_t)(words[j >> 3] >> (8 * (j & 7)));
-    }
-  }
+  serialize_encode_bits(bytes, 384, f, 12);
 }
 
 // K-PKE.KeyGen (Algorithm 13), given ρ ‖ σ. It leaves ŝ in 0..q, and Aᵀ in `kept` unless that is
@@ -727,24 +624,35 @@ static TACIT_ENTRY void mlkem_keypair_2(uint8_t pk[restrict 800], uint8_t sk[res
   mlkem_key_gen_2(pk, sk, temporary, &coins[32]);
 }
 
+// From hacspec/impl/src/serialize.rs.
+static TACIT_INLINE void serialize_decode_bits(int16_t f[restrict 256],
+                                               const uint8_t bytes[restrict], size_t bytes_len,
+                                               size_t d) {
+  (void)bytes_len;
+  for (size_t i = 0; i < 32; i++) {
+    uint64_t words[2] = {0};
+    if (d >= 8) {
+      words[0] = tacit_load64(&bytes[d * i]);
+    }
+    TACIT_UNROLL
+    for (size_t j = (d >> 3) * 8; j < d; j++) {
+      words[j >> 3] |= (uint64_t)bytes[d * i + j] << (8 * (j & 7));
+    }
+    uint64_t halves[2] = {words[0], (words[0] >> (4 * d)) | (words[1] << (64 - 4 * d))};
+    TACIT_UNROLL
+    for (size_t j = 0; j < 8; j++) {
+      f[8 * i + j] =
+          (int16_t)((int16_t)(halves[j >> 2] >> (d * (j & 3))) & ((int16_t)((uint16_t)1 << d) - 1));
+    }
+  }
+}
+
 // ByteDecode_D (Algorithm 6), to coefficients in 0..2ᴰ: those of 12 bits are not reduced mod q.
 // Requires: 1 <= D && D <= 12 && bytes.len() == 32 * D
 // From hacspec/impl/src/serialize.rs, with D = 12.
 static TACIT_NEVER_INLINE void serialize_decode_12(int16_t f[restrict 256],
                                                    const uint8_t bytes[restrict 384]) {
-  for (size_t i = 0; i < 32; i++) {
-    uint64_t words[2] = {0};
-    words[0] = tacit_load64(&bytes[12 * i]);
-    TACIT_UNROLL
-    for (size_t j = 8; j < 12; j++) {
-      words[j >> 3] |= (uint64_t)bytes[12 * i + j] << (8 * (j & 7));
-    }
-    uint64_t halves[2] = {words[0], (words[0] >> 48) | (words[1] << 16)};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 8; j++) {
-      f[8 * i + j] = (int16_t)((int16_t)(halves[j >> 2] >> (12 * (j & 3))) & 4095);
-    }
-  }
+  serialize_decode_bits(f, bytes, 384, 12);
 }
 
 // The modulus check (7.2): every coefficient of the key is below q.
@@ -779,107 +687,25 @@ static void kpke_key_entry_2(int16_t entry[restrict 256], const uint8_t ek[restr
   }
 }
 
-// The butterflies between coefficients LEN apart. They double the bound, or with REDUCE they bring
-// it back to 2497.
-// From hacspec/impl/src/ntt.rs, with LEN = 2, REDUCE = 0.
-static TACIT_INLINE void ntt_inverse_layer_2_0(int16_t f[restrict 256]) {
-  for (size_t block = 0; block < 64; block++) {
-    int16_t zeta = ZETAS_REVERSED[0 + block];
-    for (size_t j = 0; j < 2; j++) {
-      int16_t a = f[4 * block + j];
-      int16_t b = f[4 * block + 2 + j];
-      f[4 * block + j] = (int16_t)(a + b);
-      f[4 * block + 2 + j] = field_multiply((int16_t)(b - a), zeta);
-    }
-  }
-}
-
-// The butterflies between coefficients LEN apart. They double the bound, or with REDUCE they bring
-// it back to 2497.
-// From hacspec/impl/src/ntt.rs, with LEN = 4, REDUCE = 0.
-static TACIT_INLINE void ntt_inverse_layer_4_0(int16_t f[restrict 256]) {
-  for (size_t block = 0; block < 32; block++) {
-    int16_t zeta = ZETAS_REVERSED[64 + block];
-    for (size_t j = 0; j < 4; j++) {
-      int16_t a = f[8 * block + j];
-      int16_t b = f[8 * block + 4 + j];
-      f[8 * block + j] = (int16_t)(a + b);
-      f[8 * block + 4 + j] = field_multiply((int16_t)(b - a), zeta);
-    }
-  }
-}
-
-// The butterflies between coefficients LEN apart. They double the bound, or with REDUCE they bring
-// it back to 2497.
-// From hacspec/impl/src/ntt.rs, with LEN = 8, REDUCE = 1.
-static TACIT_INLINE void ntt_inverse_layer_8_1(int16_t f[restrict 256]) {
-  for (size_t block = 0; block < 16; block++) {
-    int16_t zeta = ZETAS_REVERSED[96 + block];
-    for (size_t j = 0; j < 8; j++) {
-      int16_t a = f[16 * block + j];
-      int16_t b = f[16 * block + 8 + j];
-      f[16 * block + j] = field_reduce((int16_t)(a + b));
-      f[16 * block + 8 + j] = field_multiply((int16_t)(b - a), zeta);
-    }
-  }
-}
-
-// The butterflies between coefficients LEN apart. They double the bound, or with REDUCE they bring
-// it back to 2497.
-// From hacspec/impl/src/ntt.rs, with LEN = 16, REDUCE = 0.
-static TACIT_INLINE void ntt_inverse_layer_16_0(int16_t f[restrict 256]) {
-  for (size_t block = 0; block < 8; block++) {
-    int16_t zeta = ZETAS_REVERSED[112 + block];
-    for (size_t j = 0; j < 16; j++) {
-      int16_t a = f[32 * block + j];
-      int16_t b = f[32 * block + 16 + j];
-      f[32 * block + j] = (int16_t)(a + b);
-      f[32 * block + 16 + j] = field_multiply((int16_t)(b - a), zeta);
-    }
-  }
-}
-
-// The butterflies between coefficients LEN apart. They double the bound, or with REDUCE they bring
-// it back to 2497.
-// From hacspec/impl/src/ntt.rs, with LEN = 32, REDUCE = 0.
-static TACIT_INLINE void ntt_inverse_layer_32_0(int16_t f[restrict 256]) {
-  for (size_t block = 0; block < 4; block++) {
-    int16_t zeta = ZETAS_REVERSED[120 + block];
-    for (size_t j = 0; j < 32; j++) {
-      int16_t a = f[64 * block + j];
-      int16_t b = f[64 * block + 32 + j];
-      f[64 * block + j] = (int16_t)(a + b);
-      f[64 * block + 32 + j] = field_multiply((int16_t)(b - a), zeta);
-    }
-  }
-}
-
-// The butterflies between coefficients LEN apart. They double the bound, or with REDUCE they bring
-// it back to 2497.
-// From hacspec/impl/src/ntt.rs, with LEN = 64, REDUCE = 1.
-static TACIT_INLINE void ntt_inverse_layer_64_1(int16_t f[restrict 256]) {
-  for (size_t block = 0; block < 2; block++) {
-    int16_t zeta = ZETAS_REVERSED[124 + block];
-    for (size_t j = 0; j < 64; j++) {
-      int16_t a = f[128 * block + j];
-      int16_t b = f[128 * block + 64 + j];
-      f[128 * block + j] = field_reduce((int16_t)(a + b));
-      f[128 * block + 64 + j] = field_multiply((int16_t)(b - a), zeta);
-    }
-  }
-}
-
-// The butterflies between coefficients LEN apart. They double the bound, or with REDUCE they bring
-// it back to 2497.
-// From hacspec/impl/src/ntt.rs, with LEN = 128, REDUCE = 0.
-static TACIT_INLINE void ntt_inverse_layer_128_0(int16_t f[restrict 256]) {
-  for (size_t block = 0; block < 1; block++) {
-    int16_t zeta = ZETAS_REVERSED[126 + block];
-    for (size_t j = 0; j < 128; j++) {
-      int16_t a = f[256 * block + j];
-      int16_t b = f[256 * block + 128 + j];
-      f[256 * block + j] = (int16_t)(a + b);
-      f[256 * block + 128 + j] = field_multiply((int16_t)(b - a), zeta);
+// The butterflies between coefficients `len` apart, in 128 / `len` blocks. They double the
+// bound, or with `reduces` they bring it back to 2497.
+// From hacspec/impl/src/ntt.rs.
+static TACIT_INLINE void ntt_inverse_layer(int16_t f[restrict 256], size_t len, size_t blocks,
+                                           bool reduces) {
+  int16_t zero = field_opaque_zero();
+  for (size_t block = 0; block < blocks; block++) {
+    int16_t zeta = ZETAS[2 * blocks - 1 - block];
+    for (size_t j = 0; j < len; j++) {
+      int16_t a = f[2 * len * block + j];
+      int16_t b = f[2 * len * block + len + j];
+      int16_t temporary;
+      if (reduces) {
+        temporary = field_reduce((int16_t)(a + b), zero);
+      } else {
+        temporary = (int16_t)(a + b);
+      }
+      f[2 * len * block + j] = temporary;
+      f[2 * len * block + len + j] = field_multiply((int16_t)(b - a), zeta);
     }
   }
 }
@@ -890,13 +716,13 @@ static TACIT_INLINE void ntt_inverse_layer_128_0(int16_t f[restrict 256]) {
 static TACIT_NEVER_INLINE void ntt_inverse(int16_t f[restrict 256]) {
   // Three doublings of 2497 fit in 16 bits, and four do not.
   poly_scale(f, INVERSE_SCALE);
-  ntt_inverse_layer_2_0(f);
-  ntt_inverse_layer_4_0(f);
-  ntt_inverse_layer_8_1(f);
-  ntt_inverse_layer_16_0(f);
-  ntt_inverse_layer_32_0(f);
-  ntt_inverse_layer_64_1(f);
-  ntt_inverse_layer_128_0(f);
+  ntt_inverse_layer(f, 2, 64, false);
+  ntt_inverse_layer(f, 4, 32, false);
+  ntt_inverse_layer(f, 8, 16, true);
+  ntt_inverse_layer(f, 16, 8, false);
+  ntt_inverse_layer(f, 32, 4, false);
+  ntt_inverse_layer(f, 64, 2, true);
+  ntt_inverse_layer(f, 128, 1, false);
 }
 
 // ByteDecode_D (Algorithm 6), to coefficients in 0..2ᴰ: those of 12 bits are not reduced mod q.
@@ -904,18 +730,7 @@ static TACIT_NEVER_INLINE void ntt_inverse(int16_t f[restrict 256]) {
 // From hacspec/impl/src/serialize.rs, with D = 4.
 static TACIT_NEVER_INLINE void serialize_decode_4(int16_t f[restrict 256],
                                                   const uint8_t bytes[restrict 128]) {
-  for (size_t i = 0; i < 32; i++) {
-    uint64_t words[2] = {0};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 4; j++) {
-      words[j >> 3] |= (uint64_t)bytes[4 * i + j] << (8 * (j & 7));
-    }
-    uint64_t halves[2] = {words[0], (words[0] >> 16) | (words[1] << 48)};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 8; j++) {
-      f[8 * i + j] = (int16_t)((int16_t)(halves[j >> 2] >> (4 * (j & 3))) & 15);
-    }
-  }
+  serialize_decode_bits(f, bytes, 128, 4);
 }
 
 // SamplePolyCBD_ETA(PRF_ETA(seed, n)) (Algorithm 8), to coefficients in -ETA..=ETA.
@@ -923,7 +738,7 @@ static TACIT_NEVER_INLINE void serialize_decode_4(int16_t f[restrict 256],
 // From hacspec/impl/src/sample.rs, with ETA = 2.
 static TACIT_NEVER_INLINE void sample_noise_2(int16_t f[restrict 256],
                                               const uint8_t seed[restrict 32], size_t n) {
-  uint8_t bytes[192] = {0};
+  uint8_t bytes[193] = {0};
   uint8_t temporary[1] = {(uint8_t)n};
   sha3_hash(bytes, 128, RATE_256, SHAKE_SUFFIX, seed, 32, temporary, 1);
   serialize_decode_4(f, bytes);
@@ -944,18 +759,7 @@ static TACIT_NEVER_INLINE void sample_noise_2(int16_t f[restrict 256],
 // From hacspec/impl/src/serialize.rs, with D = 1.
 static TACIT_NEVER_INLINE void serialize_decode_1(int16_t f[restrict 256],
                                                   const uint8_t bytes[restrict 32]) {
-  for (size_t i = 0; i < 32; i++) {
-    uint64_t words[2] = {0};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 1; j++) {
-      words[j >> 3] |= (uint64_t)bytes[1 * i + j] << (8 * (j & 7));
-    }
-    uint64_t halves[2] = {words[0], (words[0] >> 4) | (words[1] << 60)};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 8; j++) {
-      f[8 * i + j] = (int16_t)((int16_t)(halves[j >> 2] >> (1 * (j & 3))) & 1);
-    }
-  }
+  serialize_decode_bits(f, bytes, 32, 1);
 }
 
 // From hacspec/impl/src/field.rs.
@@ -963,23 +767,23 @@ static TACIT_INLINE uint16_t field_unsigned_high_product(uint16_t a, uint16_t b)
   return (uint16_t)(((uint32_t)a * (uint32_t)b) >> 16);
 }
 
-// Decompress_D (FIPS 203, 4.8). `zero` is `opaque_zero()`.
-// Requires: 1 <= D && D < 12 && 0 <= y.declassify() && y.declassify() < 1 << D
-// From hacspec/impl/src/field.rs, with D = 1.
-static TACIT_INLINE int16_t field_decompress_1(int16_t y, int16_t zero) {
-  // The floor of twice qy / 2ᴰ, then halved, rounding up.
+// Decompress_d (FIPS 203, 4.8). `zero` is `opaque_zero()`.
+// Requires: 1 <= d && d < 12 && 0 <= y.declassify() && y.declassify() < 1 << d
+// From hacspec/impl/src/field.rs.
+static TACIT_INLINE int16_t field_decompress(int16_t y, size_t d, int16_t zero) {
+  // The floor of twice qy / 2ᵈ, then halved, rounding up.
   uint16_t twice =
-      field_unsigned_high_product((uint16_t)((uint16_t)((uint16_t)y << 15) ^ (uint16_t)zero),
+      field_unsigned_high_product((uint16_t)((uint16_t)((uint16_t)y << (16 - d)) ^ (uint16_t)zero),
                                   (uint16_t)(2 * (uint16_t)FIELD_Q));
   return (int16_t)((twice + 1) >> 1);
 }
 
-// Decompress_D, from 0..2ᴰ to 0..q.
-// From hacspec/impl/src/poly.rs, with D = 1.
-static void poly_decompress_1(int16_t f[restrict 256]) {
+// Decompress_d, from 0..2ᵈ to 0..q.
+// From hacspec/impl/src/poly.rs.
+static TACIT_INLINE void poly_decompress(int16_t f[restrict 256], size_t d) {
   int16_t zero = field_opaque_zero();
   for (size_t i = 0; i < N; i++) {
-    f[i] = field_decompress_1(f[i], zero);
+    f[i] = field_decompress(f[i], d, zero);
   }
 }
 
@@ -989,29 +793,30 @@ static void poly_decompress_1(int16_t f[restrict 256]) {
 static void serialize_decode_and_decompress_1(int16_t f[restrict 256],
                                               const uint8_t bytes[restrict 32]) {
   serialize_decode_1(f, bytes);
-  poly_decompress_1(f);
+  poly_decompress(f, 1);
 }
 
-// Compress_D (FIPS 203, 4.7). `zero` is `opaque_zero()`.
-// Requires: 1 <= D && D < 12 && 0 <= x.declassify() && x.declassify() < Q
-// From hacspec/impl/src/field.rs, with D = 10.
-static TACIT_INLINE int16_t field_compress_10(int16_t x, int16_t zero) {
-  // The factor is 2^(D + 12) / q, rounded. So the product is within q / 2¹³ < 1/2 of 2ᴰx / q, and
-  // its floor is the nearest integer or one less. The remainder tells which.
-  uint16_t factor = 1260;
+// Compress_d (FIPS 203, 4.7). `zero` is `opaque_zero()`.
+// Requires: 1 <= d && d < 12 && 0 <= x.declassify() && x.declassify() < Q
+// Requires: factor == compression_factor(d)
+// From hacspec/impl/src/field.rs.
+static TACIT_INLINE int16_t field_compress(int16_t x, size_t d, uint16_t factor, int16_t zero) {
+  // The product is within q / 2¹³ < 1/2 of 2ᵈx / q, so its floor is the nearest integer or one
+  // less. The remainder tells which.
   int16_t estimate = (int16_t)field_unsigned_high_product((uint16_t)((uint16_t)x << 4), factor);
-  int16_t remainder = (int16_t)((int16_t)((uint16_t)x << 10) - (int16_t)(estimate * FIELD_Q));
+  int16_t remainder = (int16_t)((int16_t)((uint16_t)x << d) - (int16_t)(estimate * FIELD_Q));
   int16_t is_short = (int16_t)(((1664 - remainder) >> 15) ^ zero);
-  return (int16_t)((estimate - is_short) & 1023);
+  return (int16_t)((estimate - is_short) & ((int16_t)((uint16_t)1 << d) - 1));
 }
 
-// Compress_D, from any coefficients to 0..2ᴰ.
-// From hacspec/impl/src/poly.rs, with D = 10.
-static void poly_compress_10(int16_t f[restrict 256]) {
+// Compress_d, from any coefficients to 0..2ᵈ.
+// Requires: factor == field::compression_factor(d)
+// From hacspec/impl/src/poly.rs.
+static TACIT_INLINE void poly_compress(int16_t f[restrict 256], size_t d, uint16_t factor) {
   poly_reduce(f);
   int16_t zero = field_opaque_zero();
   for (size_t i = 0; i < N; i++) {
-    f[i] = field_compress_10(f[i], zero);
+    f[i] = field_compress(f[i], d, factor, zero);
   }
 }
 
@@ -1020,49 +825,15 @@ static void poly_compress_10(int16_t f[restrict 256]) {
 // From hacspec/impl/src/serialize.rs, with D = 10.
 static TACIT_NEVER_INLINE void serialize_encode_10(uint8_t bytes[restrict 320],
                                                    const int16_t f[restrict 256]) {
-  for (size_t i = 0; i < 32; i++) {
-    uint64_t halves[2] = {0};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 8; j++) {
-      halves[j >> 2] |= (uint64_t)(uint16_t)f[8 * i + j] << (10 * (j & 3));
-    }
-    uint64_t words[2] = {halves[0] | (halves[1] << 40), halves[1] >> 24};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 10; j++) {
-      bytes[10 * i + j] = (uint8_t)(words[j >> 3] >> (8 * (j & 7)));
-    }
-  }
+  serialize_encode_bits(bytes, 320, f, 10);
 }
 
 // ByteEncode_D(Compress_D(f)), of any coefficients. It leaves the compressed ones in f.
 // Requires: bytes.len() == 32 * D
 // From hacspec/impl/src/serialize.rs, with D = 10.
 static void serialize_compress_and_encode_10(uint8_t bytes[restrict 320], int16_t f[restrict 256]) {
-  poly_compress_10(f);
+  poly_compress(f, 10, 1260);
   serialize_encode_10(bytes, f);
-}
-
-// Compress_D (FIPS 203, 4.7). `zero` is `opaque_zero()`.
-// Requires: 1 <= D && D < 12 && 0 <= x.declassify() && x.declassify() < Q
-// From hacspec/impl/src/field.rs, with D = 4.
-static TACIT_INLINE int16_t field_compress_4(int16_t x, int16_t zero) {
-  // The factor is 2^(D + 12) / q, rounded. So the product is within q / 2¹³ < 1/2 of 2ᴰx / q, and
-  // its floor is the nearest integer or one less. The remainder tells which.
-  uint16_t factor = 20;
-  int16_t estimate = (int16_t)field_unsigned_high_product((uint16_t)((uint16_t)x << 4), factor);
-  int16_t remainder = (int16_t)((int16_t)((uint16_t)x << 4) - (int16_t)(estimate * FIELD_Q));
-  int16_t is_short = (int16_t)(((1664 - remainder) >> 15) ^ zero);
-  return (int16_t)((estimate - is_short) & 15);
-}
-
-// Compress_D, from any coefficients to 0..2ᴰ.
-// From hacspec/impl/src/poly.rs, with D = 4.
-static void poly_compress_4(int16_t f[restrict 256]) {
-  poly_reduce(f);
-  int16_t zero = field_opaque_zero();
-  for (size_t i = 0; i < N; i++) {
-    f[i] = field_compress_4(f[i], zero);
-  }
 }
 
 // ByteEncode_D (Algorithm 5), of coefficients in 0..2ᴰ.
@@ -1070,25 +841,14 @@ static void poly_compress_4(int16_t f[restrict 256]) {
 // From hacspec/impl/src/serialize.rs, with D = 4.
 static TACIT_NEVER_INLINE void serialize_encode_4(uint8_t bytes[restrict 128],
                                                   const int16_t f[restrict 256]) {
-  for (size_t i = 0; i < 32; i++) {
-    uint64_t halves[2] = {0};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 8; j++) {
-      halves[j >> 2] |= (uint64_t)(uint16_t)f[8 * i + j] << (4 * (j & 3));
-    }
-    uint64_t words[2] = {halves[0] | (halves[1] << 16), halves[1] >> 48};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 4; j++) {
-      bytes[4 * i + j] = (uint8_t)(words[j >> 3] >> (8 * (j & 7)));
-    }
-  }
+  serialize_encode_bits(bytes, 128, f, 4);
 }
 
 // ByteEncode_D(Compress_D(f)), of any coefficients. It leaves the compressed ones in f.
 // Requires: bytes.len() == 32 * D
 // From hacspec/impl/src/serialize.rs, with D = 4.
 static void serialize_compress_and_encode_4(uint8_t bytes[restrict 128], int16_t f[restrict 256]) {
-  poly_compress_4(f);
+  poly_compress(f, 4, 20);
   serialize_encode_4(bytes, f);
 }
 
@@ -1212,38 +972,7 @@ static void kpke_decode_vector_2(int16_t vector[restrict 2][256],
 // From hacspec/impl/src/serialize.rs, with D = 10.
 static TACIT_NEVER_INLINE void serialize_decode_10(int16_t f[restrict 256],
                                                    const uint8_t bytes[restrict 320]) {
-  for (size_t i = 0; i < 32; i++) {
-    uint64_t words[2] = {0};
-    words[0] = tacit_load64(&bytes[10 * i]);
-    TACIT_UNROLL
-    for (size_t j = 8; j < 10; j++) {
-      words[j >> 3] |= (uint64_t)bytes[10 * i + j] << (8 * (j & 7));
-    }
-    uint64_t halves[2] = {words[0], (words[0] >> 40) | (words[1] << 24)};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 8; j++) {
-      f[8 * i + j] = (int16_t)((int16_t)(halves[j >> 2] >> (10 * (j & 3))) & 1023);
-    }
-  }
-}
-
-// Decompress_D (FIPS 203, 4.8). `zero` is `opaque_zero()`.
-// Requires: 1 <= D && D < 12 && 0 <= y.declassify() && y.declassify() < 1 << D
-// From hacspec/impl/src/field.rs, with D = 10.
-static TACIT_INLINE int16_t field_decompress_10(int16_t y, int16_t zero) {
-  // The floor of twice qy / 2ᴰ, then halved, rounding up.
-  uint16_t twice = field_unsigned_high_product(
-      (uint16_t)((uint16_t)((uint16_t)y << 6) ^ (uint16_t)zero), (uint16_t)(2 * (uint16_t)FIELD_Q));
-  return (int16_t)((twice + 1) >> 1);
-}
-
-// Decompress_D, from 0..2ᴰ to 0..q.
-// From hacspec/impl/src/poly.rs, with D = 10.
-static void poly_decompress_10(int16_t f[restrict 256]) {
-  int16_t zero = field_opaque_zero();
-  for (size_t i = 0; i < N; i++) {
-    f[i] = field_decompress_10(f[i], zero);
-  }
+  serialize_decode_bits(f, bytes, 320, 10);
 }
 
 // Decompress_D(ByteDecode_D(bytes)).
@@ -1252,27 +981,7 @@ static void poly_decompress_10(int16_t f[restrict 256]) {
 static void serialize_decode_and_decompress_10(int16_t f[restrict 256],
                                                const uint8_t bytes[restrict 320]) {
   serialize_decode_10(f, bytes);
-  poly_decompress_10(f);
-}
-
-// Decompress_D (FIPS 203, 4.8). `zero` is `opaque_zero()`.
-// Requires: 1 <= D && D < 12 && 0 <= y.declassify() && y.declassify() < 1 << D
-// From hacspec/impl/src/field.rs, with D = 4.
-static TACIT_INLINE int16_t field_decompress_4(int16_t y, int16_t zero) {
-  // The floor of twice qy / 2ᴰ, then halved, rounding up.
-  uint16_t twice =
-      field_unsigned_high_product((uint16_t)((uint16_t)((uint16_t)y << 12) ^ (uint16_t)zero),
-                                  (uint16_t)(2 * (uint16_t)FIELD_Q));
-  return (int16_t)((twice + 1) >> 1);
-}
-
-// Decompress_D, from 0..2ᴰ to 0..q.
-// From hacspec/impl/src/poly.rs, with D = 4.
-static void poly_decompress_4(int16_t f[restrict 256]) {
-  int16_t zero = field_opaque_zero();
-  for (size_t i = 0; i < N; i++) {
-    f[i] = field_decompress_4(f[i], zero);
-  }
+  poly_decompress(f, 10);
 }
 
 // Decompress_D(ByteDecode_D(bytes)).
@@ -1281,7 +990,7 @@ static void poly_decompress_4(int16_t f[restrict 256]) {
 static void serialize_decode_and_decompress_4(int16_t f[restrict 256],
                                               const uint8_t bytes[restrict 128]) {
   serialize_decode_4(f, bytes);
-  poly_decompress_4(f);
+  poly_decompress(f, 4);
 }
 
 // From hacspec/impl/src/kpke.rs, with DU = 10, DV = 4.
@@ -1311,53 +1020,19 @@ static void poly_subtract(int16_t f[restrict 256], const int16_t g[restrict 256]
   }
 }
 
-// Compress_D (FIPS 203, 4.7). `zero` is `opaque_zero()`.
-// Requires: 1 <= D && D < 12 && 0 <= x.declassify() && x.declassify() < Q
-// From hacspec/impl/src/field.rs, with D = 1.
-static TACIT_INLINE int16_t field_compress_1(int16_t x, int16_t zero) {
-  // The factor is 2^(D + 12) / q, rounded. So the product is within q / 2¹³ < 1/2 of 2ᴰx / q, and
-  // its floor is the nearest integer or one less. The remainder tells which.
-  uint16_t factor = 2;
-  int16_t estimate = (int16_t)field_unsigned_high_product((uint16_t)((uint16_t)x << 4), factor);
-  int16_t remainder = (int16_t)((int16_t)((uint16_t)x << 1) - (int16_t)(estimate * FIELD_Q));
-  int16_t is_short = (int16_t)(((1664 - remainder) >> 15) ^ zero);
-  return (int16_t)((estimate - is_short) & 1);
-}
-
-// Compress_D, from any coefficients to 0..2ᴰ.
-// From hacspec/impl/src/poly.rs, with D = 1.
-static void poly_compress_1(int16_t f[restrict 256]) {
-  poly_reduce(f);
-  int16_t zero = field_opaque_zero();
-  for (size_t i = 0; i < N; i++) {
-    f[i] = field_compress_1(f[i], zero);
-  }
-}
-
 // ByteEncode_D (Algorithm 5), of coefficients in 0..2ᴰ.
 // Requires: 1 <= D && D <= 12 && bytes.len() == 32 * D
 // From hacspec/impl/src/serialize.rs, with D = 1.
 static TACIT_NEVER_INLINE void serialize_encode_1(uint8_t bytes[restrict 32],
                                                   const int16_t f[restrict 256]) {
-  for (size_t i = 0; i < 32; i++) {
-    uint64_t halves[2] = {0};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 8; j++) {
-      halves[j >> 2] |= (uint64_t)(uint16_t)f[8 * i + j] << (1 * (j & 3));
-    }
-    uint64_t words[2] = {halves[0] | (halves[1] << 4), halves[1] >> 60};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 1; j++) {
-      bytes[1 * i + j] = (uint8_t)(words[j >> 3] >> (8 * (j & 7)));
-    }
-  }
+  serialize_encode_bits(bytes, 32, f, 1);
 }
 
 // ByteEncode_D(Compress_D(f)), of any coefficients. It leaves the compressed ones in f.
 // Requires: bytes.len() == 32 * D
 // From hacspec/impl/src/serialize.rs, with D = 1.
 static void serialize_compress_and_encode_1(uint8_t bytes[restrict 32], int16_t f[restrict 256]) {
-  poly_compress_1(f);
+  poly_compress(f, 1, 2);
   serialize_encode_1(bytes, f);
 }
 
@@ -2190,77 +1865,20 @@ static void kpke_key_entry_4(int16_t entry[restrict 256], const uint8_t ek[restr
   }
 }
 
-// Compress_D (FIPS 203, 4.7). `zero` is `opaque_zero()`.
-// Requires: 1 <= D && D < 12 && 0 <= x.declassify() && x.declassify() < Q
-// From hacspec/impl/src/field.rs, with D = 11.
-static TACIT_INLINE int16_t field_compress_11(int16_t x, int16_t zero) {
-  // The factor is 2^(D + 12) / q, rounded. So the product is within q / 2¹³ < 1/2 of 2ᴰx / q, and
-  // its floor is the nearest integer or one less. The remainder tells which.
-  uint16_t factor = 2520;
-  int16_t estimate = (int16_t)field_unsigned_high_product((uint16_t)((uint16_t)x << 4), factor);
-  int16_t remainder = (int16_t)((int16_t)((uint16_t)x << 11) - (int16_t)(estimate * FIELD_Q));
-  int16_t is_short = (int16_t)(((1664 - remainder) >> 15) ^ zero);
-  return (int16_t)((estimate - is_short) & 2047);
-}
-
-// Compress_D, from any coefficients to 0..2ᴰ.
-// From hacspec/impl/src/poly.rs, with D = 11.
-static void poly_compress_11(int16_t f[restrict 256]) {
-  poly_reduce(f);
-  int16_t zero = field_opaque_zero();
-  for (size_t i = 0; i < N; i++) {
-    f[i] = field_compress_11(f[i], zero);
-  }
-}
-
 // ByteEncode_D (Algorithm 5), of coefficients in 0..2ᴰ.
 // Requires: 1 <= D && D <= 12 && bytes.len() == 32 * D
 // From hacspec/impl/src/serialize.rs, with D = 11.
 static TACIT_NEVER_INLINE void serialize_encode_11(uint8_t bytes[restrict 352],
                                                    const int16_t f[restrict 256]) {
-  for (size_t i = 0; i < 32; i++) {
-    uint64_t halves[2] = {0};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 8; j++) {
-      halves[j >> 2] |= (uint64_t)(uint16_t)f[8 * i + j] << (11 * (j & 3));
-    }
-    uint64_t words[2] = {halves[0] | (halves[1] << 44), halves[1] >> 20};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 11; j++) {
-      bytes[11 * i + j] = (uint8_t)(words[j >> 3] >> (8 * (j & 7)));
-    }
-  }
+  serialize_encode_bits(bytes, 352, f, 11);
 }
 
 // ByteEncode_D(Compress_D(f)), of any coefficients. It leaves the compressed ones in f.
 // Requires: bytes.len() == 32 * D
 // From hacspec/impl/src/serialize.rs, with D = 11.
 static void serialize_compress_and_encode_11(uint8_t bytes[restrict 352], int16_t f[restrict 256]) {
-  poly_compress_11(f);
+  poly_compress(f, 11, 2520);
   serialize_encode_11(bytes, f);
-}
-
-// Compress_D (FIPS 203, 4.7). `zero` is `opaque_zero()`.
-// Requires: 1 <= D && D < 12 && 0 <= x.declassify() && x.declassify() < Q
-// From hacspec/impl/src/field.rs, with D = 5.
-static TACIT_INLINE int16_t field_compress_5(int16_t x, int16_t zero) {
-  // The factor is 2^(D + 12) / q, rounded. So the product is within q / 2¹³ < 1/2 of 2ᴰx / q, and
-  // its floor is the nearest integer or one less. The remainder tells which.
-  uint16_t factor = 39;
-  int16_t estimate = (int16_t)field_unsigned_high_product((uint16_t)((uint16_t)x << 4), factor);
-  int16_t remainder = (int16_t)((int16_t)((uint16_t)x << 5) - (int16_t)(estimate * FIELD_Q));
-  int16_t is_short = (int16_t)(((1664 - remainder) >> 15) ^ zero);
-  return (int16_t)((estimate - is_short) & 31);
-}
-
-// Compress_D, from any coefficients to 0..2ᴰ.
-// From hacspec/impl/src/poly.rs, with D = 5.
-static void poly_compress_5(int16_t f[restrict 256]) {
-  poly_reduce(f);
-  int16_t zero = field_opaque_zero();
-  for (size_t i = 0; i < N; i++) {
-    f[i] = field_compress_5(f[i], zero);
-  }
 }
 
 // ByteEncode_D (Algorithm 5), of coefficients in 0..2ᴰ.
@@ -2268,25 +1886,14 @@ static void poly_compress_5(int16_t f[restrict 256]) {
 // From hacspec/impl/src/serialize.rs, with D = 5.
 static TACIT_NEVER_INLINE void serialize_encode_5(uint8_t bytes[restrict 160],
                                                   const int16_t f[restrict 256]) {
-  for (size_t i = 0; i < 32; i++) {
-    uint64_t halves[2] = {0};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 8; j++) {
-      halves[j >> 2] |= (uint64_t)(uint16_t)f[8 * i + j] << (5 * (j & 3));
-    }
-    uint64_t words[2] = {halves[0] | (halves[1] << 20), halves[1] >> 44};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 5; j++) {
-      bytes[5 * i + j] = (uint8_t)(words[j >> 3] >> (8 * (j & 7)));
-    }
-  }
+  serialize_encode_bits(bytes, 160, f, 5);
 }
 
 // ByteEncode_D(Compress_D(f)), of any coefficients. It leaves the compressed ones in f.
 // Requires: bytes.len() == 32 * D
 // From hacspec/impl/src/serialize.rs, with D = 5.
 static void serialize_compress_and_encode_5(uint8_t bytes[restrict 160], int16_t f[restrict 256]) {
-  poly_compress_5(f);
+  poly_compress(f, 5, 39);
   serialize_encode_5(bytes, f);
 }
 
@@ -2401,38 +2008,7 @@ static void kpke_decode_vector_4(int16_t vector[restrict 4][256],
 // From hacspec/impl/src/serialize.rs, with D = 11.
 static TACIT_NEVER_INLINE void serialize_decode_11(int16_t f[restrict 256],
                                                    const uint8_t bytes[restrict 352]) {
-  for (size_t i = 0; i < 32; i++) {
-    uint64_t words[2] = {0};
-    words[0] = tacit_load64(&bytes[11 * i]);
-    TACIT_UNROLL
-    for (size_t j = 8; j < 11; j++) {
-      words[j >> 3] |= (uint64_t)bytes[11 * i + j] << (8 * (j & 7));
-    }
-    uint64_t halves[2] = {words[0], (words[0] >> 44) | (words[1] << 20)};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 8; j++) {
-      f[8 * i + j] = (int16_t)((int16_t)(halves[j >> 2] >> (11 * (j & 3))) & 2047);
-    }
-  }
-}
-
-// Decompress_D (FIPS 203, 4.8). `zero` is `opaque_zero()`.
-// Requires: 1 <= D && D < 12 && 0 <= y.declassify() && y.declassify() < 1 << D
-// From hacspec/impl/src/field.rs, with D = 11.
-static TACIT_INLINE int16_t field_decompress_11(int16_t y, int16_t zero) {
-  // The floor of twice qy / 2ᴰ, then halved, rounding up.
-  uint16_t twice = field_unsigned_high_product(
-      (uint16_t)((uint16_t)((uint16_t)y << 5) ^ (uint16_t)zero), (uint16_t)(2 * (uint16_t)FIELD_Q));
-  return (int16_t)((twice + 1) >> 1);
-}
-
-// Decompress_D, from 0..2ᴰ to 0..q.
-// From hacspec/impl/src/poly.rs, with D = 11.
-static void poly_decompress_11(int16_t f[restrict 256]) {
-  int16_t zero = field_opaque_zero();
-  for (size_t i = 0; i < N; i++) {
-    f[i] = field_decompress_11(f[i], zero);
-  }
+  serialize_decode_bits(f, bytes, 352, 11);
 }
 
 // Decompress_D(ByteDecode_D(bytes)).
@@ -2441,7 +2017,7 @@ static void poly_decompress_11(int16_t f[restrict 256]) {
 static void serialize_decode_and_decompress_11(int16_t f[restrict 256],
                                                const uint8_t bytes[restrict 352]) {
   serialize_decode_11(f, bytes);
-  poly_decompress_11(f);
+  poly_decompress(f, 11);
 }
 
 // ByteDecode_D (Algorithm 6), to coefficients in 0..2ᴰ: those of 12 bits are not reduced mod q.
@@ -2449,38 +2025,7 @@ static void serialize_decode_and_decompress_11(int16_t f[restrict 256],
 // From hacspec/impl/src/serialize.rs, with D = 5.
 static TACIT_NEVER_INLINE void serialize_decode_5(int16_t f[restrict 256],
                                                   const uint8_t bytes[restrict 160]) {
-  for (size_t i = 0; i < 32; i++) {
-    uint64_t words[2] = {0};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 5; j++) {
-      words[j >> 3] |= (uint64_t)bytes[5 * i + j] << (8 * (j & 7));
-    }
-    uint64_t halves[2] = {words[0], (words[0] >> 20) | (words[1] << 44)};
-    TACIT_UNROLL
-    for (size_t j = 0; j < 8; j++) {
-      f[8 * i + j] = (int16_t)((int16_t)(halves[j >> 2] >> (5 * (j & 3))) & 31);
-    }
-  }
-}
-
-// Decompress_D (FIPS 203, 4.8). `zero` is `opaque_zero()`.
-// Requires: 1 <= D && D < 12 && 0 <= y.declassify() && y.declassify() < 1 << D
-// From hacspec/impl/src/field.rs, with D = 5.
-static TACIT_INLINE int16_t field_decompress_5(int16_t y, int16_t zero) {
-  // The floor of twice qy / 2ᴰ, then halved, rounding up.
-  uint16_t twice =
-      field_unsigned_high_product((uint16_t)((uint16_t)((uint16_t)y << 11) ^ (uint16_t)zero),
-                                  (uint16_t)(2 * (uint16_t)FIELD_Q));
-  return (int16_t)((twice + 1) >> 1);
-}
-
-// Decompress_D, from 0..2ᴰ to 0..q.
-// From hacspec/impl/src/poly.rs, with D = 5.
-static void poly_decompress_5(int16_t f[restrict 256]) {
-  int16_t zero = field_opaque_zero();
-  for (size_t i = 0; i < N; i++) {
-    f[i] = field_decompress_5(f[i], zero);
-  }
+  serialize_decode_bits(f, bytes, 160, 5);
 }
 
 // Decompress_D(ByteDecode_D(bytes)).
@@ -2489,7 +2034,7 @@ static void poly_decompress_5(int16_t f[restrict 256]) {
 static void serialize_decode_and_decompress_5(int16_t f[restrict 256],
                                               const uint8_t bytes[restrict 160]) {
   serialize_decode_5(f, bytes);
-  poly_decompress_5(f);
+  poly_decompress(f, 5);
 }
 
 // From hacspec/impl/src/kpke.rs, with DU = 11, DV = 5.

@@ -28,8 +28,10 @@ int tacit_system_random(void *source, uint8_t *out, size_t out_len) {
   return tacit_output(status, out, out_len);
 }
 
-// Draws nothing for a call that has failed already.
-static int tacit_draw(int status, uint8_t *coins, size_t len, tacit_random rng, void *source) {
-  status = tacit_first(status, tacit_check_given(rng != NULL));
-  return status == TACIT_OK && rng(source, coins, len) != 0 ? TACIT_ERROR_RANDOM : status;
+// Draws nothing for a call with a null pointer.
+static int tacit_draw(bool given, uint8_t *coins, size_t len, tacit_random rng, void *source) {
+  if (!given || rng == NULL) {
+    return TACIT_ERROR_NULL;
+  }
+  return tacit_check(rng(source, coins, len) == 0, TACIT_ERROR_RANDOM);
 }

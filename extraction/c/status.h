@@ -23,18 +23,19 @@ static inline int tacit_check_size(const void *buffer, size_t len, size_t wanted
 }
 
 // Passes the status on, and zeroes an output if it is an error.
-static int tacit_output(int status, void *output, size_t len) {
+static TACIT_NEVER_INLINE int tacit_output(int status, void *output, size_t len) {
   if (status != TACIT_OK) {
     tacit_wipe(output, len);
   }
   return status;
 }
 
-static int tacit_outputs(int status, void *first, size_t first_len, void *second,
+static TACIT_NEVER_INLINE int tacit_outputs(int status, void *first, size_t first_len, void *second,
                          size_t second_len) {
   return tacit_output(tacit_output(status, first, first_len), second, second_len);
 }
 
+#ifndef TACIT_MLKEM_ONLY
 const char *tacit_strerror(int status) {
   static const char *const phrases[] = {
       [TACIT_OK] = "success",
@@ -51,3 +52,4 @@ const char *tacit_strerror(int status) {
   };
   return (size_t)status < sizeof phrases / sizeof *phrases ? phrases[status] : "unknown status";
 }
+#endif

@@ -51,7 +51,7 @@ extern "C" {
 #define TACIT_ERROR_CURVE 9       // A point is not in uncompressed form, or X25519 gave all zeros.
 #define TACIT_ERROR_MISMATCH 10   // Two MACs differ.
 
-// What a status means, as a phrase.
+// What a status means, as a phrase. A build with TACIT_MLKEM_ONLY leaves the phrases out.
 const char *tacit_strerror(int status);
 
 // The code that ML-KEM runs on this machine: "avx2" or "portable".

@@ -51,11 +51,12 @@ pub fn multiply(a: I16, b: I16) -> I16 {
     high_product(a, b) - high_product(t, I16(Q))
 }
 
-/// Barrett reduction: a mod q, of the least magnitude.
+/// Barrett reduction: a mod q, of the least magnitude. `zero` is `opaque_zero()`, without which
+/// Clang 14 would compute the quotient in 32 bits.
 #[hax_lib::ensures(|result| -Q / 2 <= result.declassify() && result.declassify() <= Q / 2)]
 #[inline(always)]
-pub fn reduce(a: I16) -> I16 {
-    let quotient = (high_product(a, I16(BARRETT)) + 512) >> 10;
+pub fn reduce(a: I16, zero: I16) -> I16 {
+    let quotient = (high_product(a, I16(BARRETT)) ^ zero).wrapping_add(512) >> 10;
     a.wrapping_sub(quotient.wrapping_mul(Q))
 }
 
@@ -63,29 +64,34 @@ pub fn reduce(a: I16) -> I16 {
 #[hax_lib::ensures(|result| 0 <= result.declassify() && result.declassify() < Q)]
 #[inline(always)]
 pub fn canonical(a: I16, zero: I16) -> I16 {
-    let centred = reduce(a);
+    let centred = reduce(a, zero);
     let is_negative = (centred >> 15) ^ zero;
     centred + (is_negative & Q)
 }
 
-/// Compress_D (FIPS 203, 4.7). `zero` is `opaque_zero()`.
-#[hax_lib::requires(1 <= D && D < 12 && 0 <= x.declassify() && x.declassify() < Q)]
-#[inline(always)]
-pub fn compress<const D: usize>(x: I16, zero: I16) -> I16 {
-    // The factor is 2^(D + 12) / q, rounded. So the product is within q / 2¹³ < 1/2 of 2ᴰx / q, and
-    // its floor is the nearest integer or one less. The remainder tells which.
-    let factor = const { (((1 << (D + 12)) + parameters::Q / 2) / parameters::Q) as u16 };
-    let estimate = unsigned_high_product(x.as_u16() << 4, factor).as_i16();
-    let remainder = (x << D).wrapping_sub(estimate.wrapping_mul(Q));
-    let is_short = ((I16(Q / 2) - remainder) >> 15) ^ zero;
-    (estimate - is_short) & ((1i16 << D) - 1)
+/// 2^(d + 12) / q, rounded: what `compress` multiplies by.
+pub const fn compression_factor(d: usize) -> u16 {
+    (((1 << (d + 12)) + parameters::Q / 2) / parameters::Q) as u16
 }
 
-/// Decompress_D (FIPS 203, 4.8). `zero` is `opaque_zero()`.
-#[hax_lib::requires(1 <= D && D < 12 && 0 <= y.declassify() && y.declassify() < 1 << D)]
+/// Compress_d (FIPS 203, 4.7). `zero` is `opaque_zero()`.
+#[hax_lib::requires(1 <= d && d < 12 && 0 <= x.declassify() && x.declassify() < Q)]
+#[hax_lib::requires(factor == compression_factor(d))]
 #[inline(always)]
-pub fn decompress<const D: usize>(y: I16, zero: I16) -> I16 {
-    // The floor of twice qy / 2ᴰ, then halved, rounding up.
-    let twice = unsigned_high_product((y.as_u16() << (16 - D)) ^ zero.as_u16(), 2 * Q as u16);
+pub fn compress(x: I16, d: usize, factor: u16, zero: I16) -> I16 {
+    // The product is within q / 2¹³ < 1/2 of 2ᵈx / q, so its floor is the nearest integer or one
+    // less. The remainder tells which.
+    let estimate = unsigned_high_product(x.as_u16() << 4, factor).as_i16();
+    let remainder = (x << d).wrapping_sub(estimate.wrapping_mul(Q));
+    let is_short = ((I16(Q / 2) - remainder) >> 15) ^ zero;
+    (estimate - is_short) & ((1i16 << d) - 1)
+}
+
+/// Decompress_d (FIPS 203, 4.8). `zero` is `opaque_zero()`.
+#[hax_lib::requires(1 <= d && d < 12 && 0 <= y.declassify() && y.declassify() < 1 << d)]
+#[inline(always)]
+pub fn decompress(y: I16, d: usize, zero: I16) -> I16 {
+    // The floor of twice qy / 2ᵈ, then halved, rounding up.
+    let twice = unsigned_high_product((y.as_u16() << (16 - d)) ^ zero.as_u16(), 2 * Q as u16);
     ((twice + 1) >> 1).as_i16()
 }

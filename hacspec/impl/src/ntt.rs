@@ -6,42 +6,41 @@ use libcrux_secrets::I16;
 use tacit_spec::mlkem::ntt;
 use tacit_spec::mlkem::parameters::{N, Q};
 
-use crate::field::{multiply, reduce, to_montgomery};
+use crate::field::{multiply, opaque_zero, reduce, to_montgomery};
 use crate::poly::{self, Poly};
 
 /// ζ^BitRev₇(i) R mod q.
-const ZETAS: [i16; 128] = montgomery_table(&ntt::ZETAS, 0);
-/// The same from last to first, as the inverse takes them.
-const ZETAS_REVERSED: [i16; 128] = montgomery_table(&ntt::ZETAS, 127);
+const ZETAS: [i16; 128] = montgomery_table(&ntt::ZETAS);
 /// ζ^(2 BitRev₇(i) + 1) R mod q.
-const GAMMAS: [i16; 128] = montgomery_table(&ntt::GAMMAS, 0);
+const GAMMAS: [i16; 128] = montgomery_table(&ntt::GAMMAS);
 
 /// R² mod q: scaling by it undoes the 1 / R of a product.
 pub const R_SQUARED: i16 = to_montgomery((1 << 16) % Q);
 /// R² / 128 mod q.
 const INVERSE_SCALE: i16 = to_montgomery((1 << 16) / 128);
 
-/// Entry i is entry i xor `flip` of the table, times R.
-const fn montgomery_table(table: &[u32; 128], flip: usize) -> [i16; 128] {
+/// Each entry of the table, times R.
+const fn montgomery_table(table: &[u32; 128]) -> [i16; 128] {
     let mut scaled = [0i16; 128];
     let mut i: usize = 0;
     while i < 128 {
-        scaled[i] = to_montgomery(table[i ^ flip]);
+        scaled[i] = to_montgomery(table[i]);
         i += 1;
     }
     scaled
 }
 
-/// The butterflies between coefficients LEN apart. They add at most 2497 to the bound.
+/// The butterflies between coefficients `len` apart, in 128 / `len` blocks. They add at most
+/// 2497 to the bound.
 #[inline(always)]
-fn forward_layer<const LEN: usize>(f: &mut Poly) {
-    for block in 0..128 / LEN {
-        let zeta = I16(ZETAS[128 / LEN + block]);
-        for j in 0..LEN {
-            let a = f[2 * LEN * block + j];
-            let t = multiply(f[2 * LEN * block + LEN + j], zeta);
-            f[2 * LEN * block + j] = a + t;
-            f[2 * LEN * block + LEN + j] = a - t;
+fn forward_layer(f: &mut Poly, len: usize, blocks: usize) {
+    for block in 0..blocks {
+        let zeta = I16(ZETAS[blocks + block]);
+        for j in 0..len {
+            let a = f[2 * len * block + j];
+            let t = multiply(f[2 * len * block + len + j], zeta);
+            f[2 * len * block + j] = a + t;
+            f[2 * len * block + len + j] = a - t;
         }
     }
 }
@@ -49,26 +48,27 @@ fn forward_layer<const LEN: usize>(f: &mut Poly) {
 /// NTT (Algorithm 9). From at most q to at most q + 7 · 2497 = 20808.
 #[inline(never)]
 pub fn forward(f: &mut Poly) {
-    forward_layer::<128>(f);
-    forward_layer::<64>(f);
-    forward_layer::<32>(f);
-    forward_layer::<16>(f);
-    forward_layer::<8>(f);
-    forward_layer::<4>(f);
-    forward_layer::<2>(f);
+    forward_layer(f, 128, 1);
+    forward_layer(f, 64, 2);
+    forward_layer(f, 32, 4);
+    forward_layer(f, 16, 8);
+    forward_layer(f, 8, 16);
+    forward_layer(f, 4, 32);
+    forward_layer(f, 2, 64);
 }
 
-/// The butterflies between coefficients LEN apart. They double the bound, or with REDUCE they bring
-/// it back to 2497.
+/// The butterflies between coefficients `len` apart, in 128 / `len` blocks. They double the
+/// bound, or with `reduces` they bring it back to 2497.
 #[inline(always)]
-fn inverse_layer<const LEN: usize, const REDUCE: bool>(f: &mut Poly) {
-    for block in 0..128 / LEN {
-        let zeta = I16(ZETAS_REVERSED[128 - 256 / LEN + block]);
-        for j in 0..LEN {
-            let a = f[2 * LEN * block + j];
-            let b = f[2 * LEN * block + LEN + j];
-            f[2 * LEN * block + j] = if REDUCE { reduce(a + b) } else { a + b };
-            f[2 * LEN * block + LEN + j] = multiply(b - a, zeta);
+fn inverse_layer(f: &mut Poly, len: usize, blocks: usize, reduces: bool) {
+    let zero = opaque_zero();
+    for block in 0..blocks {
+        let zeta = I16(ZETAS[2 * blocks - 1 - block]);
+        for j in 0..len {
+            let a = f[2 * len * block + j];
+            let b = f[2 * len * block + len + j];
+            f[2 * len * block + j] = if reduces { reduce(a + b, zero) } else { a + b };
+            f[2 * len * block + len + j] = multiply(b - a, zeta);
         }
     }
 }
@@ -79,13 +79,13 @@ fn inverse_layer<const LEN: usize, const REDUCE: bool>(f: &mut Poly) {
 pub fn inverse(f: &mut Poly) {
     // Three doublings of 2497 fit in 16 bits, and four do not.
     poly::scale(f, INVERSE_SCALE);
-    inverse_layer::<2, false>(f);
-    inverse_layer::<4, false>(f);
-    inverse_layer::<8, true>(f);
-    inverse_layer::<16, false>(f);
-    inverse_layer::<32, false>(f);
-    inverse_layer::<64, true>(f);
-    inverse_layer::<128, false>(f);
+    inverse_layer(f, 2, 64, false);
+    inverse_layer(f, 4, 32, false);
+    inverse_layer(f, 8, 16, true);
+    inverse_layer(f, 16, 8, false);
+    inverse_layer(f, 32, 4, false);
+    inverse_layer(f, 64, 2, true);
+    inverse_layer(f, 128, 1, false);
 }
 
 /// sum += MultiplyNTTs(f, g) / R (Algorithms 11 and 12), for f at most 2¹² and g at most 20808.

@@ -38,19 +38,22 @@ pub fn reduce(f: &mut Poly) {
     }
 }
 
-/// Compress_D, from any coefficients to 0..2ᴰ.
-pub fn compress<const D: usize>(f: &mut Poly) {
+/// Compress_d, from any coefficients to 0..2ᵈ.
+#[hax_lib::requires(factor == field::compression_factor(d))]
+#[inline(always)]
+pub fn compress(f: &mut Poly, d: usize, factor: u16) {
     reduce(f);
     let zero = field::opaque_zero();
     for i in 0..N {
-        f[i] = field::compress::<D>(f[i], zero);
+        f[i] = field::compress(f[i], d, factor, zero);
     }
 }
 
-/// Decompress_D, from 0..2ᴰ to 0..q.
-pub fn decompress<const D: usize>(f: &mut Poly) {
+/// Decompress_d, from 0..2ᵈ to 0..q.
+#[inline(always)]
+pub fn decompress(f: &mut Poly, d: usize) {
     let zero = field::opaque_zero();
     for i in 0..N {
-        f[i] = field::decompress::<D>(f[i], zero);
+        f[i] = field::decompress(f[i], d, zero);
     }
 }

@@ -1,6 +1,6 @@
 //! Sampling (FIPS 203, section 4.2.2).
 
-use libcrux_secrets::{ClassifyRef, DeclassifyRef, I16, U8};
+use libcrux_secrets::{CastOps, ClassifyRef, DeclassifyRef, I16, U8, U32};
 use tacit_spec::mlkem::parameters::{N, Q};
 use tacit_spec::sha3::SHAKE_SUFFIX;
 
@@ -12,10 +12,9 @@ use crate::sha3::{self, RATE_128, RATE_256, Sponge};
 /// SampleNTT(ρ ‖ column ‖ row) (Algorithm 7), to coefficients in 0..q.
 #[inline(never)]
 pub fn matrix_entry(a_hat: &mut Poly, rho: &[u8; 32], row: usize, column: usize) {
+    let indices = [U8(column as u8), U8(row as u8)];
     let mut xof = Sponge::new(RATE_128);
-    xof.absorb(rho.classify_ref());
-    xof.absorb(&[U8(column as u8), U8(row as u8)]);
-    xof.pad(SHAKE_SUFFIX);
+    xof.take(rho.classify_ref(), &indices, SHAKE_SUFFIX);
 
     // Every candidate is stored, and only those below q are counted, so no branch is mispredicted.
     // They come 16 at a time, and may run that far past the end.
@@ -44,11 +43,22 @@ pub fn matrix_entry(a_hat: &mut Poly, rho: &[u8; 32], row: usize, column: usize)
     a_hat.copy_from_slice(&accepted[..N]);
 }
 
+/// ByteDecode₆, with junk above the six bits. Each word reaches one byte past its four coefficients.
+fn spread_sixes(f: &mut Poly, bytes: &[U8; 64 * 3 + 1]) {
+    for i in 0..N / 4 {
+        let word = U32::from_le_bytes(bytes[3 * i..3 * i + 4].try_into().unwrap());
+        #[cfg_attr(extract, unroll)]
+        for j in 0..4 {
+            f[4 * i + j] = (word >> (6 * j)).as_i16();
+        }
+    }
+}
+
 /// SamplePolyCBD_ETA(PRF_ETA(seed, n)) (Algorithm 8), to coefficients in -ETA..=ETA.
 #[hax_lib::requires((ETA == 2 || ETA == 3) && seed.len() == 32)]
 #[inline(never)]
 pub fn noise<const ETA: usize>(f: &mut Poly, seed: &[U8], n: usize) {
-    let mut bytes = [U8(0); 64 * 3];
+    let mut bytes = [U8(0); 64 * 3 + 1];
     sha3::hash(
         &mut bytes[..64 * ETA],
         RATE_256,
@@ -59,7 +69,7 @@ pub fn noise<const ETA: usize>(f: &mut Poly, seed: &[U8], n: usize) {
     if ETA == 2 {
         decode::<4>(f, &bytes[..64 * 2]);
     } else {
-        decode::<6>(f, &bytes);
+        spread_sixes(f, &bytes);
     }
     let zero = opaque_zero();
     for i in 0..N {

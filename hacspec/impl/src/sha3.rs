@@ -12,7 +12,7 @@ pub const RATE_256: usize = 136;
 /// The bytes of a block of SHA3-512.
 pub const RATE_512: usize = 72;
 
-/// Absorb, then pad once, then squeeze.
+/// It takes a message once, and is then squeezed.
 pub struct Sponge {
     lanes: Lanes,
     /// The bytes of a block.
@@ -22,7 +22,7 @@ pub struct Sponge {
 }
 
 impl Sponge {
-    /// An empty sponge.
+    /// An empty sponge, with blocks of `rate` bytes.
     #[hax_lib::requires(0 < rate && rate < 200 && rate % 8 == 0)]
     pub fn new(rate: usize) -> Self {
         Self {
@@ -30,6 +30,16 @@ impl Sponge {
             rate,
             position: 0,
         }
+    }
+
+    /// Takes the whole message, `first` ‖ `second`. `suffix` holds the domain bits and the first bit
+    /// of the padding.
+    pub fn take(&mut self, first: &[U8], second: &[U8], suffix: u8) {
+        self.absorb(first);
+        self.absorb(second);
+        self.add_byte(self.position, U8(suffix));
+        self.add_byte(self.rate - 1, U8(0x80));
+        self.position = self.rate;
     }
 
     #[inline(always)]
@@ -56,7 +66,7 @@ impl Sponge {
     }
 
     /// Appends to the message.
-    pub fn absorb(&mut self, message: &[U8]) {
+    fn absorb(&mut self, message: &[U8]) {
         let mut done: usize = 0;
         while done < message.len() {
             let count = self.whole_lanes(message.len() - done);
@@ -75,13 +85,6 @@ impl Sponge {
             }
             self.make_room();
         }
-    }
-
-    /// Ends the message. `suffix` holds the domain bits and the first bit of the padding.
-    pub fn pad(&mut self, suffix: u8) {
-        self.add_byte(self.position, U8(suffix));
-        self.add_byte(self.rate - 1, U8(0x80));
-        self.position = self.rate;
     }
 
     /// The next bytes of output.
@@ -111,9 +114,7 @@ impl Sponge {
 #[inline(never)]
 pub fn hash(output: &mut [U8], rate: usize, suffix: u8, first: &[U8], second: &[U8]) {
     let mut sponge = Sponge::new(rate);
-    sponge.absorb(first);
-    sponge.absorb(second);
-    sponge.pad(suffix);
+    sponge.take(first, second, suffix);
     sponge.squeeze(output);
 }
 

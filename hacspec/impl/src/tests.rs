@@ -52,7 +52,7 @@ fn everything() -> impl Iterator<Item = Poly> {
 #[test]
 fn reduction_of_every_number() {
     for f in everything() {
-        assert!(bound(&f.map(field::reduce)) <= 1664);
+        assert!(bound(&f.map(|x| field::reduce(x, I16(0)))) <= 1664);
         let mut reduced = f;
         poly::reduce(&mut reduced);
         assert_eq!(reduced.map(|x| x.declassify() as u32), times(&f, 1));
@@ -74,16 +74,13 @@ fn multiplication_of_every_number() {
 fn check_compression<const D: usize>() {
     for mut f in everything() {
         let compressed = conversion::compress(&lift(&f), D);
-        poly::compress::<D>(&mut f);
-        assert_eq!(f.map(|x| x.declassify() as u32), compressed.declassify());
-
         let (mut bytes, mut expected) = ([U8(0); 384], [U8(0); 384]);
-        serialize::encode::<D>(&mut bytes[..32 * D], &f);
+        serialize::compress_and_encode::<D>(&mut bytes[..32 * D], &mut f);
+        assert_eq!(f.map(|x| x.declassify() as u32), compressed.declassify());
         conversion::byte_encode(&mut expected[..32 * D], &compressed, D);
         assert_eq!(bytes.declassify(), expected.declassify());
 
-        serialize::decode::<D>(&mut f, &bytes[..32 * D]);
-        poly::decompress::<D>(&mut f);
+        serialize::decode_and_decompress::<D>(&mut f, &bytes[..32 * D]);
         let decompressed = conversion::decompress(&compressed, D);
         assert_eq!(f.map(|x| x.declassify() as u32), decompressed.declassify());
     }
