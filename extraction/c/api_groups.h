@@ -75,7 +75,7 @@ int tacit_group_client_share(uint16_t group, uint8_t *client_share, size_t clien
   status = tacit_first(status, tacit_check_size(client_share, client_share_len, parts->size));
   status = tacit_check_point(status, group, parts, point, point_len);
   if (status == TACIT_OK) {
-    tacit_wipe(key, sizeof *key); // It may hold the key of a larger set.
+    tacit_clear_given(key, sizeof *key); // It may hold the key of a larger set.
     key->group = group;
     groups_put_curve(client_share, client_share_len, parts, point, point_len);
   }

@@ -41,7 +41,7 @@ int TACIT_MLKEM(dec_seed)(uint8_t *ss, const uint8_t *ct, size_t ct_len, const u
 
 // Fills a key from nothing but zeros, and marks it if that succeeds.
 #define TACIT_EXPAND(key, ...)                                                                     \
-  tacit_wipe(key, sizeof *key);                                                                    \
+  tacit_clear_given(key, sizeof *key);                                                             \
   TACIT_RUN(__VA_ARGS__)                                                                           \
   if (status == TACIT_OK) {                                                                        \
     key->ready = TACIT_READY;                                                                      \

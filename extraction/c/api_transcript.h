@@ -34,7 +34,7 @@ int tacit_transcript_start(tacit_transcript *running, tacit_hash hash) {
   tacit_begin(&call, hash, TACIT_ERROR_UNSUPPORTED);
   tacit_note(&call, tacit_check_given(running));
   if (call.status == TACIT_OK) {
-    tacit_wipe(running, sizeof *running);
+    tacit_clear_given(running, sizeof *running);
     running->hash = hash;
   }
   TACIT_RUN_OR(shani_transcript_start(running->state), running_start, running->state)

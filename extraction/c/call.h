@@ -105,7 +105,7 @@ static inline void tacit_bytes_out(tacit_call *call, uint8_t *buffer, size_t len
 static inline int tacit_end(tacit_call *call) {
   for (size_t i = 0; i < call->output_count; i++) {
     if (call->status != TACIT_OK) {
-      tacit_wipe(call->outputs[i].buffer, call->outputs[i].len);
+      tacit_clear_given(call->outputs[i].buffer, call->outputs[i].len);
     } else if (call->outputs[i].value != NULL) {
       tacit_copy_value(call, call->outputs[i].buffer, call->outputs[i].value);
     }

@@ -21,8 +21,8 @@ static const uint64_t FLIP = 1184006;
 static const uint8_t MOD5[17] = {0, 1, 2, 3, 4, 0, 1, 2, 3, 4, 0, 1, 2, 3, 4, 0, 1};
 
 // How far ρ rotates the lane (x, y), at index x + 5y (Table 2).
-static const uint32_t RHO_OFFSETS[25] = {0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,  10, 43,
-                                         25, 39, 41, 45, 15, 21, 8,  18, 2,  61, 56, 14};
+static const uint8_t RHO_OFFSETS[25] = {0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,  10, 43,
+                                        25, 39, 41, 45, 15, 21, 8,  18, 2,  61, 56, 14};
 
 // Likewise after θ, which spreads each lane to the two columns beside it.
 static const uint64_t FLIP_AFTER_THETA = 8827951;
@@ -200,7 +200,7 @@ static TACIT_INLINE void keccak_round(uint64_t e[restrict 25], const uint64_t a[
     for (size_t x = 0; x < 5; x++) {
       size_t column = (size_t)MOD5[x + 3 * y];
       size_t lane = column + 5 * x;
-      b[x] = tacit_rotate_left64(a[lane] ^ d[column], RHO_OFFSETS[lane]) ^
+      b[x] = tacit_rotate_left64(a[lane] ^ d[column], (uint32_t)RHO_OFFSETS[lane]) ^
              keccak_mask(FLIP_AFTER_THETA, lane);
     }
     // χ
@@ -673,6 +673,28 @@ static TACIT_NEVER_INLINE bool mlkem_modulus_check_2(const uint8_t ek[restrict 8
   return verdict == 0;
 }
 
+// K-PKE.Encrypt (Algorithm 14), as far as ŷ.
+// Requires: y_hat.len() == K && r.len() == 32
+// From hacspec/impl/src/kpke.rs, with K = 2.
+static void kpke_start_encryption_2(int16_t y_hat[restrict 2][256], const uint8_t r[restrict 32]) {
+  for (size_t i = 0; i < 2; i++) {
+    kpke_noise_hat_2(y_hat[i], r, i);
+  }
+}
+
+// Where row i of a ciphertext starts. For i = K + 1, that is its end.
+// Requires: i <= K + 1
+// From hacspec/impl/src/kpke.rs, with K = 2.
+static TACIT_INLINE size_t kpke_row_start_2(size_t i) {
+  size_t temporary;
+  if (320 * i < 768) {
+    temporary = 320 * i;
+  } else {
+    temporary = 768;
+  }
+  return temporary;
+}
+
 // Entry j of row i of what encryption multiplies by, from an encapsulation key.
 // Requires: ek.len() == 384 * K + 32 && i <= K && j < K
 // From hacspec/impl/src/kpke.rs, with K = 2.
@@ -822,22 +844,6 @@ static TACIT_INLINE void poly_compress(int16_t f[restrict 256], size_t d, uint16
 
 // ByteEncode_D (Algorithm 5), of coefficients in 0..2ᴰ.
 // Requires: 1 <= D && D <= 12 && bytes.len() == 32 * D
-// From hacspec/impl/src/serialize.rs, with D = 10.
-static TACIT_NEVER_INLINE void serialize_encode_10(uint8_t bytes[restrict 320],
-                                                   const int16_t f[restrict 256]) {
-  serialize_encode_bits(bytes, 320, f, 10);
-}
-
-// ByteEncode_D(Compress_D(f)), of any coefficients. It leaves the compressed ones in f.
-// Requires: bytes.len() == 32 * D
-// From hacspec/impl/src/serialize.rs, with D = 10.
-static void serialize_compress_and_encode_10(uint8_t bytes[restrict 320], int16_t f[restrict 256]) {
-  poly_compress(f, 10, 1260);
-  serialize_encode_10(bytes, f);
-}
-
-// ByteEncode_D (Algorithm 5), of coefficients in 0..2ᴰ.
-// Requires: 1 <= D && D <= 12 && bytes.len() == 32 * D
 // From hacspec/impl/src/serialize.rs, with D = 4.
 static TACIT_NEVER_INLINE void serialize_encode_4(uint8_t bytes[restrict 128],
                                                   const int16_t f[restrict 256]) {
@@ -852,63 +858,67 @@ static void serialize_compress_and_encode_4(uint8_t bytes[restrict 128], int16_t
   serialize_encode_4(bytes, f);
 }
 
+// ByteEncode_D (Algorithm 5), of coefficients in 0..2ᴰ.
+// Requires: 1 <= D && D <= 12 && bytes.len() == 32 * D
+// From hacspec/impl/src/serialize.rs, with D = 10.
+static TACIT_NEVER_INLINE void serialize_encode_10(uint8_t bytes[restrict 320],
+                                                   const int16_t f[restrict 256]) {
+  serialize_encode_bits(bytes, 320, f, 10);
+}
+
+// ByteEncode_D(Compress_D(f)), of any coefficients. It leaves the compressed ones in f.
+// Requires: bytes.len() == 32 * D
+// From hacspec/impl/src/serialize.rs, with D = 10.
+static void serialize_compress_and_encode_10(uint8_t bytes[restrict 320], int16_t f[restrict 256]) {
+  poly_compress(f, 10, 1260);
+  serialize_encode_10(bytes, f);
+}
+
 // From hacspec/impl/src/kpke.rs, with DU = 10, DV = 4.
-static TACIT_INLINE void kpke_encode_row_of_10_4(uint8_t c[restrict], size_t c_len,
-                                                 int16_t f[restrict 256], size_t i, size_t k) {
-  (void)c_len;
-  size_t start = 320 * i;
-  if (i < k) {
-    serialize_compress_and_encode_10(&c[start], f);
+static TACIT_INLINE void kpke_encode_row_10_4(uint8_t row[restrict], size_t row_len,
+                                              int16_t f[restrict 256], bool is_v) {
+  (void)row_len;
+  if (is_v) {
+    serialize_compress_and_encode_4(row, f);
   } else {
-    serialize_compress_and_encode_4(&c[start], f);
+    serialize_compress_and_encode_10(row, f);
   }
 }
 
-// Writes row i of a ciphertext, and leaves nothing of use in f. Only K = 4 has other widths.
-// Requires: c.len() == 32 * (du(K) * K + dv(K)) && i <= K
-// From hacspec/impl/src/kpke.rs, with K = 2.
-static void kpke_encode_row_2(uint8_t c[restrict 768], int16_t f[restrict 256], size_t i) {
-  kpke_encode_row_of_10_4(c, 768, f, i, 2);
-}
-
-// K-PKE.Encrypt (Algorithm 14), to an encapsulation key or to all of its entries, row by row. The
-// other of the two is empty.
-// Requires: K <= 4 && c.len() == 32 * (du(K) * K + dv(K)) && r.len() == 32
+// The rest of K-PKE.Encrypt, for row i. The key is an encapsulation key or all of its entries, and
+// the other of the two is empty.
+// Requires: K <= 4 && i <= K && y_hat.len() == K && r.len() == 32
+// Requires: row.len() == row_start::<K>(i + 1) - row_start::<K>(i)
 // Requires: ek.len() == 384 * K + 32 || entries.len() == K * (K + 1)
 // From hacspec/impl/src/kpke.rs, with K = 2.
-static TACIT_NEVER_INLINE void kpke_encrypt_2(uint8_t c[restrict 768], const uint8_t ek[restrict],
-                                              size_t ek_len, const int16_t entries[restrict][256],
-                                              size_t entries_len, const uint8_t m[restrict 32],
-                                              const uint8_t r[restrict 32]) {
+static TACIT_NEVER_INLINE void
+kpke_encrypt_row_2(uint8_t row[restrict], size_t row_len, size_t i, const uint8_t ek[restrict],
+                   size_t ek_len, const int16_t entries[restrict][256], size_t entries_len,
+                   const int16_t y_hat[restrict 2][256], const uint8_t m[restrict 32],
+                   const uint8_t r[restrict 32]) {
   (void)ek_len;
-  int16_t y_hat[2][256] = {{0}};
-  for (size_t i = 0; i < 2; i++) {
-    kpke_noise_hat_2(y_hat[i], r, i);
-  }
-
   int16_t term[256] = {0};
-  for (size_t i = 0; i < 3; i++) {
-    int16_t sum[256] = {0};
-    for (size_t j = 0; j < 2; j++) {
-      if (entries_len == 0) {
-        kpke_key_entry_2(term, ek, i, j);
-        ntt_multiply_add(sum, term, y_hat[j]);
-      } else {
-        ntt_multiply_add(sum, entries[2 * i + j], y_hat[j]);
-      }
+  int16_t sum[256] = {0};
+  for (size_t j = 0; j < 2; j++) {
+    if (entries_len == 0) {
+      kpke_key_entry_2(term, ek, i, j);
+      ntt_multiply_add(sum, term, y_hat[j]);
+    } else {
+      ntt_multiply_add(sum, entries[2 * i + j], y_hat[j]);
     }
-    ntt_inverse(sum);
-    sample_noise_2(term, r, 2 + i);
-    poly_add(sum, term);
-    if (i == 2) {
-      serialize_decode_and_decompress_1(term, m);
-      poly_add(sum, term);
-    }
-    kpke_encode_row_2(c, sum, i);
   }
+  ntt_inverse(sum);
+  sample_noise_2(term, r, 2 + i);
+  poly_add(sum, term);
+  if (i == 2) {
+    serialize_decode_and_decompress_1(term, m);
+    poly_add(sum, term);
+  }
+  // A generic argument cannot be computed from K.
+  kpke_encode_row_10_4(row, row_len, sum, i == 2);
 }
 
-// ML-KEM.Encaps_internal (Algorithm 17), given H(ek). The key is as for `kpke::encrypt`.
+// ML-KEM.Encaps_internal (Algorithm 17), given H(ek). The key is as for `kpke::encrypt_row`.
 // Requires: c.len() == ciphertext_size(K) && hash.len() == 32
 // From hacspec/impl/src/mlkem.rs, with K = 2.
 static void mlkem_encaps_2(uint8_t c[restrict 768], uint8_t key[restrict 32],
@@ -917,7 +927,15 @@ static void mlkem_encaps_2(uint8_t c[restrict 768], uint8_t key[restrict 32],
                            const uint8_t hash[restrict 32], const uint8_t m[restrict 32]) {
   uint8_t key_and_r[64];
   sha3_g(key_and_r, m, 32, hash, 32);
-  kpke_encrypt_2(c, ek, ek_len, (const int16_t(*)[256])entries, entries_len, m, &key_and_r[32]);
+  // r is &key_and_r[32..]
+  int16_t y_hat[2][256] = {{0}};
+  kpke_start_encryption_2(y_hat, &key_and_r[32]);
+  for (size_t i = 0; i < 3; i++) {
+    size_t start = kpke_row_start_2(i);
+    size_t stop = kpke_row_start_2(i + 1);
+    kpke_encrypt_row_2(&c[start], stop - start, i, ek, ek_len, (const int16_t(*)[256])entries,
+                       entries_len, (const int16_t(*)[256])y_hat, m, &key_and_r[32]);
+  }
   memcpy(key, key_and_r, 32);
 }
 
@@ -993,23 +1011,17 @@ static void serialize_decode_and_decompress_4(int16_t f[restrict 256],
   poly_decompress(f, 4);
 }
 
-// From hacspec/impl/src/kpke.rs, with DU = 10, DV = 4.
-static TACIT_INLINE void kpke_decode_row_of_10_4(int16_t f[restrict 256], const uint8_t c[restrict],
-                                                 size_t c_len, size_t i, size_t k) {
-  (void)c_len;
-  size_t start = 320 * i;
-  if (i < k) {
-    serialize_decode_and_decompress_10(f, &c[start]);
-  } else {
-    serialize_decode_and_decompress_4(f, &c[start]);
-  }
-}
-
 // Reads row i of a ciphertext.
-// Requires: c.len() == 32 * (du(K) * K + dv(K)) && i <= K
+// Requires: c.len() == ciphertext_size(K) && i <= K
 // From hacspec/impl/src/kpke.rs, with K = 2.
-static void kpke_decode_row_2(int16_t f[restrict 256], const uint8_t c[restrict 768], size_t i) {
-  kpke_decode_row_of_10_4(f, c, 768, i, 2);
+static TACIT_INLINE void kpke_decode_row_2(int16_t f[restrict 256], const uint8_t c[restrict 768],
+                                           size_t i) {
+  // row is &c[32 * du(K) * i..]
+  if (i < 2) {
+    serialize_decode_and_decompress_10(f, &c[320 * i]);
+  } else {
+    serialize_decode_and_decompress_4(f, &c[320 * i]);
+  }
 }
 
 // f -= g. No difference may overflow.
@@ -1037,7 +1049,7 @@ static void serialize_compress_and_encode_1(uint8_t bytes[restrict 32], int16_t 
 }
 
 // K-PKE.Decrypt (Algorithm 15), with ŝ already decoded: w = v - sᵀ u.
-// Requires: K <= 4 && s_hat.len() == K && c.len() == 32 * (du(K) * K + dv(K))
+// Requires: K <= 4 && s_hat.len() == K && c.len() == ciphertext_size(K)
 // From hacspec/impl/src/kpke.rs, with K = 2.
 static TACIT_NEVER_INLINE void kpke_decrypt_2(uint8_t result[restrict 32],
                                               const int16_t s_hat[restrict 2][256],
@@ -1075,14 +1087,25 @@ static TACIT_NEVER_INLINE void
 mlkem_confirm_2(uint8_t key[restrict 32], const uint8_t c[restrict 768], const uint8_t ek[restrict],
                 size_t ek_len, const int16_t entries[restrict][256], size_t entries_len,
                 const uint8_t hash[restrict 32], const uint8_t m[restrict 32]) {
-  uint8_t largest[1568] = {0};
-  // c_again is &mut largest[..ciphertext_size(K)]
-  uint8_t accepted[32] = {0};
-  mlkem_encaps_2(largest, accepted, ek, ek_len, (const int16_t(*)[256])entries, entries_len, hash,
-                 m);
-  uint8_t reject = compare_differ(c, 768, largest, 768);
+  uint8_t key_and_r[64];
+  sha3_g(key_and_r, m, 32, hash, 32);
+  // r is &key_and_r[32..]
+  int16_t y_hat[2][256] = {{0}};
+  kpke_start_encryption_2(y_hat, &key_and_r[32]);
+
+  // A row at a time, so that the stack never holds a whole ciphertext.
+  uint8_t largest[352] = {0};
+  uint8_t reject = 0;
+  for (size_t i = 0; i < 3; i++) {
+    size_t start = kpke_row_start_2(i);
+    size_t stop = kpke_row_start_2(i + 1);
+    // again is &mut largest[..stop - start]
+    kpke_encrypt_row_2(largest, stop - start, i, ek, ek_len, (const int16_t(*)[256])entries,
+                       entries_len, (const int16_t(*)[256])y_hat, m, &key_and_r[32]);
+    reject |= compare_differ(&c[start], stop - start, largest, stop - start);
+  }
   for (size_t i = 0; i < 32; i++) {
-    key[i] = (uint8_t)(accepted[i] ^ (reject & (accepted[i] ^ key[i])));
+    key[i] = (uint8_t)(key_and_r[i] ^ (reject & (key_and_r[i] ^ key[i])));
   }
 }
 
@@ -1386,6 +1409,28 @@ static TACIT_NEVER_INLINE bool mlkem_modulus_check_3(const uint8_t ek[restrict 1
   return verdict == 0;
 }
 
+// K-PKE.Encrypt (Algorithm 14), as far as ŷ.
+// Requires: y_hat.len() == K && r.len() == 32
+// From hacspec/impl/src/kpke.rs, with K = 3.
+static void kpke_start_encryption_3(int16_t y_hat[restrict 3][256], const uint8_t r[restrict 32]) {
+  for (size_t i = 0; i < 3; i++) {
+    kpke_noise_hat_3(y_hat[i], r, i);
+  }
+}
+
+// Where row i of a ciphertext starts. For i = K + 1, that is its end.
+// Requires: i <= K + 1
+// From hacspec/impl/src/kpke.rs, with K = 3.
+static TACIT_INLINE size_t kpke_row_start_3(size_t i) {
+  size_t temporary;
+  if (320 * i < 1088) {
+    temporary = 320 * i;
+  } else {
+    temporary = 1088;
+  }
+  return temporary;
+}
+
 // Entry j of row i of what encryption multiplies by, from an encapsulation key.
 // Requires: ek.len() == 384 * K + 32 && i <= K && j < K
 // From hacspec/impl/src/kpke.rs, with K = 3.
@@ -1400,51 +1445,40 @@ static void kpke_key_entry_3(int16_t entry[restrict 256], const uint8_t ek[restr
   }
 }
 
-// Writes row i of a ciphertext, and leaves nothing of use in f. Only K = 4 has other widths.
-// Requires: c.len() == 32 * (du(K) * K + dv(K)) && i <= K
-// From hacspec/impl/src/kpke.rs, with K = 3.
-static void kpke_encode_row_3(uint8_t c[restrict 1088], int16_t f[restrict 256], size_t i) {
-  kpke_encode_row_of_10_4(c, 1088, f, i, 3);
-}
-
-// K-PKE.Encrypt (Algorithm 14), to an encapsulation key or to all of its entries, row by row. The
-// other of the two is empty.
-// Requires: K <= 4 && c.len() == 32 * (du(K) * K + dv(K)) && r.len() == 32
+// The rest of K-PKE.Encrypt, for row i. The key is an encapsulation key or all of its entries, and
+// the other of the two is empty.
+// Requires: K <= 4 && i <= K && y_hat.len() == K && r.len() == 32
+// Requires: row.len() == row_start::<K>(i + 1) - row_start::<K>(i)
 // Requires: ek.len() == 384 * K + 32 || entries.len() == K * (K + 1)
 // From hacspec/impl/src/kpke.rs, with K = 3.
-static TACIT_NEVER_INLINE void kpke_encrypt_3(uint8_t c[restrict 1088], const uint8_t ek[restrict],
-                                              size_t ek_len, const int16_t entries[restrict][256],
-                                              size_t entries_len, const uint8_t m[restrict 32],
-                                              const uint8_t r[restrict 32]) {
+static TACIT_NEVER_INLINE void
+kpke_encrypt_row_3(uint8_t row[restrict], size_t row_len, size_t i, const uint8_t ek[restrict],
+                   size_t ek_len, const int16_t entries[restrict][256], size_t entries_len,
+                   const int16_t y_hat[restrict 3][256], const uint8_t m[restrict 32],
+                   const uint8_t r[restrict 32]) {
   (void)ek_len;
-  int16_t y_hat[3][256] = {{0}};
-  for (size_t i = 0; i < 3; i++) {
-    kpke_noise_hat_3(y_hat[i], r, i);
-  }
-
   int16_t term[256] = {0};
-  for (size_t i = 0; i < 4; i++) {
-    int16_t sum[256] = {0};
-    for (size_t j = 0; j < 3; j++) {
-      if (entries_len == 0) {
-        kpke_key_entry_3(term, ek, i, j);
-        ntt_multiply_add(sum, term, y_hat[j]);
-      } else {
-        ntt_multiply_add(sum, entries[3 * i + j], y_hat[j]);
-      }
+  int16_t sum[256] = {0};
+  for (size_t j = 0; j < 3; j++) {
+    if (entries_len == 0) {
+      kpke_key_entry_3(term, ek, i, j);
+      ntt_multiply_add(sum, term, y_hat[j]);
+    } else {
+      ntt_multiply_add(sum, entries[3 * i + j], y_hat[j]);
     }
-    ntt_inverse(sum);
-    sample_noise_2(term, r, 3 + i);
-    poly_add(sum, term);
-    if (i == 3) {
-      serialize_decode_and_decompress_1(term, m);
-      poly_add(sum, term);
-    }
-    kpke_encode_row_3(c, sum, i);
   }
+  ntt_inverse(sum);
+  sample_noise_2(term, r, 3 + i);
+  poly_add(sum, term);
+  if (i == 3) {
+    serialize_decode_and_decompress_1(term, m);
+    poly_add(sum, term);
+  }
+  // A generic argument cannot be computed from K.
+  kpke_encode_row_10_4(row, row_len, sum, i == 3);
 }
 
-// ML-KEM.Encaps_internal (Algorithm 17), given H(ek). The key is as for `kpke::encrypt`.
+// ML-KEM.Encaps_internal (Algorithm 17), given H(ek). The key is as for `kpke::encrypt_row`.
 // Requires: c.len() == ciphertext_size(K) && hash.len() == 32
 // From hacspec/impl/src/mlkem.rs, with K = 3.
 static void mlkem_encaps_3(uint8_t c[restrict 1088], uint8_t key[restrict 32],
@@ -1453,7 +1487,15 @@ static void mlkem_encaps_3(uint8_t c[restrict 1088], uint8_t key[restrict 32],
                            const uint8_t hash[restrict 32], const uint8_t m[restrict 32]) {
   uint8_t key_and_r[64];
   sha3_g(key_and_r, m, 32, hash, 32);
-  kpke_encrypt_3(c, ek, ek_len, (const int16_t(*)[256])entries, entries_len, m, &key_and_r[32]);
+  // r is &key_and_r[32..]
+  int16_t y_hat[3][256] = {{0}};
+  kpke_start_encryption_3(y_hat, &key_and_r[32]);
+  for (size_t i = 0; i < 4; i++) {
+    size_t start = kpke_row_start_3(i);
+    size_t stop = kpke_row_start_3(i + 1);
+    kpke_encrypt_row_3(&c[start], stop - start, i, ek, ek_len, (const int16_t(*)[256])entries,
+                       entries_len, (const int16_t(*)[256])y_hat, m, &key_and_r[32]);
+  }
   memcpy(key, key_and_r, 32);
 }
 
@@ -1495,14 +1537,20 @@ static void kpke_decode_vector_3(int16_t vector[restrict 3][256],
 }
 
 // Reads row i of a ciphertext.
-// Requires: c.len() == 32 * (du(K) * K + dv(K)) && i <= K
+// Requires: c.len() == ciphertext_size(K) && i <= K
 // From hacspec/impl/src/kpke.rs, with K = 3.
-static void kpke_decode_row_3(int16_t f[restrict 256], const uint8_t c[restrict 1088], size_t i) {
-  kpke_decode_row_of_10_4(f, c, 1088, i, 3);
+static TACIT_INLINE void kpke_decode_row_3(int16_t f[restrict 256], const uint8_t c[restrict 1088],
+                                           size_t i) {
+  // row is &c[32 * du(K) * i..]
+  if (i < 3) {
+    serialize_decode_and_decompress_10(f, &c[320 * i]);
+  } else {
+    serialize_decode_and_decompress_4(f, &c[320 * i]);
+  }
 }
 
 // K-PKE.Decrypt (Algorithm 15), with ŝ already decoded: w = v - sᵀ u.
-// Requires: K <= 4 && s_hat.len() == K && c.len() == 32 * (du(K) * K + dv(K))
+// Requires: K <= 4 && s_hat.len() == K && c.len() == ciphertext_size(K)
 // From hacspec/impl/src/kpke.rs, with K = 3.
 static TACIT_NEVER_INLINE void kpke_decrypt_3(uint8_t result[restrict 32],
                                               const int16_t s_hat[restrict 3][256],
@@ -1540,14 +1588,25 @@ static TACIT_NEVER_INLINE void
 mlkem_confirm_3(uint8_t key[restrict 32], const uint8_t c[restrict 1088],
                 const uint8_t ek[restrict], size_t ek_len, const int16_t entries[restrict][256],
                 size_t entries_len, const uint8_t hash[restrict 32], const uint8_t m[restrict 32]) {
-  uint8_t largest[1568] = {0};
-  // c_again is &mut largest[..ciphertext_size(K)]
-  uint8_t accepted[32] = {0};
-  mlkem_encaps_3(largest, accepted, ek, ek_len, (const int16_t(*)[256])entries, entries_len, hash,
-                 m);
-  uint8_t reject = compare_differ(c, 1088, largest, 1088);
+  uint8_t key_and_r[64];
+  sha3_g(key_and_r, m, 32, hash, 32);
+  // r is &key_and_r[32..]
+  int16_t y_hat[3][256] = {{0}};
+  kpke_start_encryption_3(y_hat, &key_and_r[32]);
+
+  // A row at a time, so that the stack never holds a whole ciphertext.
+  uint8_t largest[352] = {0};
+  uint8_t reject = 0;
+  for (size_t i = 0; i < 4; i++) {
+    size_t start = kpke_row_start_3(i);
+    size_t stop = kpke_row_start_3(i + 1);
+    // again is &mut largest[..stop - start]
+    kpke_encrypt_row_3(largest, stop - start, i, ek, ek_len, (const int16_t(*)[256])entries,
+                       entries_len, (const int16_t(*)[256])y_hat, m, &key_and_r[32]);
+    reject |= compare_differ(&c[start], stop - start, largest, stop - start);
+  }
   for (size_t i = 0; i < 32; i++) {
-    key[i] = (uint8_t)(accepted[i] ^ (reject & (accepted[i] ^ key[i])));
+    key[i] = (uint8_t)(key_and_r[i] ^ (reject & (key_and_r[i] ^ key[i])));
   }
 }
 
@@ -1851,6 +1910,28 @@ static TACIT_NEVER_INLINE bool mlkem_modulus_check_4(const uint8_t ek[restrict 1
   return verdict == 0;
 }
 
+// K-PKE.Encrypt (Algorithm 14), as far as ŷ.
+// Requires: y_hat.len() == K && r.len() == 32
+// From hacspec/impl/src/kpke.rs, with K = 4.
+static void kpke_start_encryption_4(int16_t y_hat[restrict 4][256], const uint8_t r[restrict 32]) {
+  for (size_t i = 0; i < 4; i++) {
+    kpke_noise_hat_4(y_hat[i], r, i);
+  }
+}
+
+// Where row i of a ciphertext starts. For i = K + 1, that is its end.
+// Requires: i <= K + 1
+// From hacspec/impl/src/kpke.rs, with K = 4.
+static TACIT_INLINE size_t kpke_row_start_4(size_t i) {
+  size_t temporary;
+  if (352 * i < 1568) {
+    temporary = 352 * i;
+  } else {
+    temporary = 1568;
+  }
+  return temporary;
+}
+
 // Entry j of row i of what encryption multiplies by, from an encapsulation key.
 // Requires: ek.len() == 384 * K + 32 && i <= K && j < K
 // From hacspec/impl/src/kpke.rs, with K = 4.
@@ -1863,22 +1944,6 @@ static void kpke_key_entry_4(int16_t entry[restrict 256], const uint8_t ek[restr
   } else {
     serialize_decode_12(entry, &ek[384 * j]);
   }
-}
-
-// ByteEncode_D (Algorithm 5), of coefficients in 0..2ᴰ.
-// Requires: 1 <= D && D <= 12 && bytes.len() == 32 * D
-// From hacspec/impl/src/serialize.rs, with D = 11.
-static TACIT_NEVER_INLINE void serialize_encode_11(uint8_t bytes[restrict 352],
-                                                   const int16_t f[restrict 256]) {
-  serialize_encode_bits(bytes, 352, f, 11);
-}
-
-// ByteEncode_D(Compress_D(f)), of any coefficients. It leaves the compressed ones in f.
-// Requires: bytes.len() == 32 * D
-// From hacspec/impl/src/serialize.rs, with D = 11.
-static void serialize_compress_and_encode_11(uint8_t bytes[restrict 352], int16_t f[restrict 256]) {
-  poly_compress(f, 11, 2520);
-  serialize_encode_11(bytes, f);
 }
 
 // ByteEncode_D (Algorithm 5), of coefficients in 0..2ᴰ.
@@ -1897,63 +1962,67 @@ static void serialize_compress_and_encode_5(uint8_t bytes[restrict 160], int16_t
   serialize_encode_5(bytes, f);
 }
 
+// ByteEncode_D (Algorithm 5), of coefficients in 0..2ᴰ.
+// Requires: 1 <= D && D <= 12 && bytes.len() == 32 * D
+// From hacspec/impl/src/serialize.rs, with D = 11.
+static TACIT_NEVER_INLINE void serialize_encode_11(uint8_t bytes[restrict 352],
+                                                   const int16_t f[restrict 256]) {
+  serialize_encode_bits(bytes, 352, f, 11);
+}
+
+// ByteEncode_D(Compress_D(f)), of any coefficients. It leaves the compressed ones in f.
+// Requires: bytes.len() == 32 * D
+// From hacspec/impl/src/serialize.rs, with D = 11.
+static void serialize_compress_and_encode_11(uint8_t bytes[restrict 352], int16_t f[restrict 256]) {
+  poly_compress(f, 11, 2520);
+  serialize_encode_11(bytes, f);
+}
+
 // From hacspec/impl/src/kpke.rs, with DU = 11, DV = 5.
-static TACIT_INLINE void kpke_encode_row_of_11_5(uint8_t c[restrict], size_t c_len,
-                                                 int16_t f[restrict 256], size_t i, size_t k) {
-  (void)c_len;
-  size_t start = 352 * i;
-  if (i < k) {
-    serialize_compress_and_encode_11(&c[start], f);
+static TACIT_INLINE void kpke_encode_row_11_5(uint8_t row[restrict], size_t row_len,
+                                              int16_t f[restrict 256], bool is_v) {
+  (void)row_len;
+  if (is_v) {
+    serialize_compress_and_encode_5(row, f);
   } else {
-    serialize_compress_and_encode_5(&c[start], f);
+    serialize_compress_and_encode_11(row, f);
   }
 }
 
-// Writes row i of a ciphertext, and leaves nothing of use in f. Only K = 4 has other widths.
-// Requires: c.len() == 32 * (du(K) * K + dv(K)) && i <= K
-// From hacspec/impl/src/kpke.rs, with K = 4.
-static void kpke_encode_row_4(uint8_t c[restrict 1568], int16_t f[restrict 256], size_t i) {
-  kpke_encode_row_of_11_5(c, 1568, f, i, 4);
-}
-
-// K-PKE.Encrypt (Algorithm 14), to an encapsulation key or to all of its entries, row by row. The
-// other of the two is empty.
-// Requires: K <= 4 && c.len() == 32 * (du(K) * K + dv(K)) && r.len() == 32
+// The rest of K-PKE.Encrypt, for row i. The key is an encapsulation key or all of its entries, and
+// the other of the two is empty.
+// Requires: K <= 4 && i <= K && y_hat.len() == K && r.len() == 32
+// Requires: row.len() == row_start::<K>(i + 1) - row_start::<K>(i)
 // Requires: ek.len() == 384 * K + 32 || entries.len() == K * (K + 1)
 // From hacspec/impl/src/kpke.rs, with K = 4.
-static TACIT_NEVER_INLINE void kpke_encrypt_4(uint8_t c[restrict 1568], const uint8_t ek[restrict],
-                                              size_t ek_len, const int16_t entries[restrict][256],
-                                              size_t entries_len, const uint8_t m[restrict 32],
-                                              const uint8_t r[restrict 32]) {
+static TACIT_NEVER_INLINE void
+kpke_encrypt_row_4(uint8_t row[restrict], size_t row_len, size_t i, const uint8_t ek[restrict],
+                   size_t ek_len, const int16_t entries[restrict][256], size_t entries_len,
+                   const int16_t y_hat[restrict 4][256], const uint8_t m[restrict 32],
+                   const uint8_t r[restrict 32]) {
   (void)ek_len;
-  int16_t y_hat[4][256] = {{0}};
-  for (size_t i = 0; i < 4; i++) {
-    kpke_noise_hat_4(y_hat[i], r, i);
-  }
-
   int16_t term[256] = {0};
-  for (size_t i = 0; i < 5; i++) {
-    int16_t sum[256] = {0};
-    for (size_t j = 0; j < 4; j++) {
-      if (entries_len == 0) {
-        kpke_key_entry_4(term, ek, i, j);
-        ntt_multiply_add(sum, term, y_hat[j]);
-      } else {
-        ntt_multiply_add(sum, entries[4 * i + j], y_hat[j]);
-      }
+  int16_t sum[256] = {0};
+  for (size_t j = 0; j < 4; j++) {
+    if (entries_len == 0) {
+      kpke_key_entry_4(term, ek, i, j);
+      ntt_multiply_add(sum, term, y_hat[j]);
+    } else {
+      ntt_multiply_add(sum, entries[4 * i + j], y_hat[j]);
     }
-    ntt_inverse(sum);
-    sample_noise_2(term, r, 4 + i);
-    poly_add(sum, term);
-    if (i == 4) {
-      serialize_decode_and_decompress_1(term, m);
-      poly_add(sum, term);
-    }
-    kpke_encode_row_4(c, sum, i);
   }
+  ntt_inverse(sum);
+  sample_noise_2(term, r, 4 + i);
+  poly_add(sum, term);
+  if (i == 4) {
+    serialize_decode_and_decompress_1(term, m);
+    poly_add(sum, term);
+  }
+  // A generic argument cannot be computed from K.
+  kpke_encode_row_11_5(row, row_len, sum, i == 4);
 }
 
-// ML-KEM.Encaps_internal (Algorithm 17), given H(ek). The key is as for `kpke::encrypt`.
+// ML-KEM.Encaps_internal (Algorithm 17), given H(ek). The key is as for `kpke::encrypt_row`.
 // Requires: c.len() == ciphertext_size(K) && hash.len() == 32
 // From hacspec/impl/src/mlkem.rs, with K = 4.
 static void mlkem_encaps_4(uint8_t c[restrict 1568], uint8_t key[restrict 32],
@@ -1962,7 +2031,15 @@ static void mlkem_encaps_4(uint8_t c[restrict 1568], uint8_t key[restrict 32],
                            const uint8_t hash[restrict 32], const uint8_t m[restrict 32]) {
   uint8_t key_and_r[64];
   sha3_g(key_and_r, m, 32, hash, 32);
-  kpke_encrypt_4(c, ek, ek_len, (const int16_t(*)[256])entries, entries_len, m, &key_and_r[32]);
+  // r is &key_and_r[32..]
+  int16_t y_hat[4][256] = {{0}};
+  kpke_start_encryption_4(y_hat, &key_and_r[32]);
+  for (size_t i = 0; i < 5; i++) {
+    size_t start = kpke_row_start_4(i);
+    size_t stop = kpke_row_start_4(i + 1);
+    kpke_encrypt_row_4(&c[start], stop - start, i, ek, ek_len, (const int16_t(*)[256])entries,
+                       entries_len, (const int16_t(*)[256])y_hat, m, &key_and_r[32]);
+  }
   memcpy(key, key_and_r, 32);
 }
 
@@ -2037,27 +2114,21 @@ static void serialize_decode_and_decompress_5(int16_t f[restrict 256],
   poly_decompress(f, 5);
 }
 
-// From hacspec/impl/src/kpke.rs, with DU = 11, DV = 5.
-static TACIT_INLINE void kpke_decode_row_of_11_5(int16_t f[restrict 256], const uint8_t c[restrict],
-                                                 size_t c_len, size_t i, size_t k) {
-  (void)c_len;
-  size_t start = 352 * i;
-  if (i < k) {
-    serialize_decode_and_decompress_11(f, &c[start]);
+// Reads row i of a ciphertext.
+// Requires: c.len() == ciphertext_size(K) && i <= K
+// From hacspec/impl/src/kpke.rs, with K = 4.
+static TACIT_INLINE void kpke_decode_row_4(int16_t f[restrict 256], const uint8_t c[restrict 1568],
+                                           size_t i) {
+  // row is &c[32 * du(K) * i..]
+  if (i < 4) {
+    serialize_decode_and_decompress_11(f, &c[352 * i]);
   } else {
-    serialize_decode_and_decompress_5(f, &c[start]);
+    serialize_decode_and_decompress_5(f, &c[352 * i]);
   }
 }
 
-// Reads row i of a ciphertext.
-// Requires: c.len() == 32 * (du(K) * K + dv(K)) && i <= K
-// From hacspec/impl/src/kpke.rs, with K = 4.
-static void kpke_decode_row_4(int16_t f[restrict 256], const uint8_t c[restrict 1568], size_t i) {
-  kpke_decode_row_of_11_5(f, c, 1568, i, 4);
-}
-
 // K-PKE.Decrypt (Algorithm 15), with ŝ already decoded: w = v - sᵀ u.
-// Requires: K <= 4 && s_hat.len() == K && c.len() == 32 * (du(K) * K + dv(K))
+// Requires: K <= 4 && s_hat.len() == K && c.len() == ciphertext_size(K)
 // From hacspec/impl/src/kpke.rs, with K = 4.
 static TACIT_NEVER_INLINE void kpke_decrypt_4(uint8_t result[restrict 32],
                                               const int16_t s_hat[restrict 4][256],
@@ -2095,14 +2166,25 @@ static TACIT_NEVER_INLINE void
 mlkem_confirm_4(uint8_t key[restrict 32], const uint8_t c[restrict 1568],
                 const uint8_t ek[restrict], size_t ek_len, const int16_t entries[restrict][256],
                 size_t entries_len, const uint8_t hash[restrict 32], const uint8_t m[restrict 32]) {
-  uint8_t largest[1568] = {0};
-  // c_again is &mut largest[..ciphertext_size(K)]
-  uint8_t accepted[32] = {0};
-  mlkem_encaps_4(largest, accepted, ek, ek_len, (const int16_t(*)[256])entries, entries_len, hash,
-                 m);
-  uint8_t reject = compare_differ(c, 1568, largest, 1568);
+  uint8_t key_and_r[64];
+  sha3_g(key_and_r, m, 32, hash, 32);
+  // r is &key_and_r[32..]
+  int16_t y_hat[4][256] = {{0}};
+  kpke_start_encryption_4(y_hat, &key_and_r[32]);
+
+  // A row at a time, so that the stack never holds a whole ciphertext.
+  uint8_t largest[352] = {0};
+  uint8_t reject = 0;
+  for (size_t i = 0; i < 5; i++) {
+    size_t start = kpke_row_start_4(i);
+    size_t stop = kpke_row_start_4(i + 1);
+    // again is &mut largest[..stop - start]
+    kpke_encrypt_row_4(largest, stop - start, i, ek, ek_len, (const int16_t(*)[256])entries,
+                       entries_len, (const int16_t(*)[256])y_hat, m, &key_and_r[32]);
+    reject |= compare_differ(&c[start], stop - start, largest, stop - start);
+  }
   for (size_t i = 0; i < 32; i++) {
-    key[i] = (uint8_t)(accepted[i] ^ (reject & (accepted[i] ^ key[i])));
+    key[i] = (uint8_t)(key_and_r[i] ^ (reject & (key_and_r[i] ^ key[i])));
   }
 }
 

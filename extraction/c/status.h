@@ -25,13 +25,13 @@ static inline int tacit_check_size(const void *buffer, size_t len, size_t wanted
 // Passes the status on, and zeroes an output if it is an error.
 static TACIT_NEVER_INLINE int tacit_output(int status, void *output, size_t len) {
   if (status != TACIT_OK) {
-    tacit_wipe(output, len);
+    tacit_clear_given(output, len);
   }
   return status;
 }
 
 static TACIT_NEVER_INLINE int tacit_outputs(int status, void *first, size_t first_len, void *second,
-                         size_t second_len) {
+                                            size_t second_len) {
   return tacit_output(tacit_output(status, first, first_len), second, second_len);
 }
 

@@ -25,8 +25,9 @@
 #endif
 #endif
 
-#include "status.h"
 #include "wipe.h"
+
+#include "status.h"
 
 #include "random.h"
 

@@ -4,17 +4,19 @@
 // function that is never inlined, and its caller then calls a second one, whose only variable
 // covers all the stack that the first used. The tests measure that the sizes are enough.
 
-#define TACIT_STACK_HASHES 3584
-#define TACIT_STACK_PORTABLE(k) (4608 + 512 * (k))
-#define TACIT_STACK_PORTABLE_SEED(k) (5888 + 512 * (k))
-#ifdef __OPTIMIZE__
-#define TACIT_STACK_SHA_NI 1536
-#define TACIT_STACK_AVX2(k) (16384 + 1024 * (k) * (k))
+#if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define TACIT_STACK_SLACK 0
 #else
-#define TACIT_STACK_SHA_NI 4096
-#define TACIT_STACK_AVX2(k) (24576 + 1024 * (k) * (k))
+#define TACIT_STACK_SLACK 1280
 #endif
-#define TACIT_STACK_AVX2_SEED(k) (TACIT_STACK_AVX2(k) + 4096 * (k))
+
+// For ML-KEM's k. With a key in seed form, a second key is on the stack too.
+#define TACIT_STACK_PORTABLE(k) (3968 + 512 * (k))
+#define TACIT_STACK_PORTABLE_SEED(k) (5504 + 512 * (k))
+#define TACIT_STACK_AVX2(k) (((k) == 2 ? 14336 : (k) == 3 ? 18432 : 26624) + 2 * TACIT_STACK_SLACK)
+#define TACIT_STACK_AVX2_SEED(k) (TACIT_STACK_AVX2(k) + 1024 * ((k) + 1))
+#define TACIT_STACK_HASHES 4096
+#define TACIT_STACK_SHA_NI (1792 + TACIT_STACK_SLACK)
 
 // The compiler cannot know what a volatile pointer calls, so it must keep the call.
 static void *(*const volatile tacit_memset)(void *, int, size_t) = memset;
@@ -28,10 +30,15 @@ static inline void tacit_clear(void *memory, size_t size) {
 #endif
 }
 
-void tacit_wipe(void *memory, size_t size) {
+static void tacit_clear_given(void *memory, size_t size) {
   if (memory != NULL) {
     tacit_clear(memory, size);
   }
+}
+
+// The library never calls this itself: a dynamic linker could bind it while registers hold secrets.
+void tacit_wipe(void *memory, size_t size) {
+  tacit_clear_given(memory, size);
 }
 
 // A dynamic linker may bind a function at its first call, and then saves every register on the

@@ -12,6 +12,7 @@ from extraction import ir, wellformed
 from extraction.evaluate import Evaluator
 from extraction.hacspec import extract, read_crates
 from extraction.pipeline import OUTPUT, ROOT, generate, modules, to_c
+from extraction.printer.module import BANNER
 from extraction.printer.names import scalar_type
 from extraction.walk import statements
 from tests.code.harness.build import COMPILERS, cargo, compiled, need, run
@@ -28,9 +29,13 @@ def read_tokens(path):
     return tokens(path.read_text(encoding="utf-8"))
 
 
+def generated_in(folder):
+    return [path for path in folder.iterdir() if path.read_text("utf-8").startswith(BANNER)]
+
+
 def test_the_committed_c_is_current():
     generated = generate()
-    assert {path.name for path in OUTPUT.glob("*.inc")} == set(generated)
+    assert {path.name for path in generated_in(OUTPUT)} == set(generated)
     stale = [name for name, text in generated.items() if tokens(text) != read_tokens(OUTPUT / name)]
     assert not stale, "run `make extract`"
 
@@ -40,23 +45,23 @@ def test_the_command_writes_everything_or_names_its_refusal(tmp_path):
     for folder in ("extraction", "hacspec", "jasmin"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     output, source = tmp_path / "extraction" / "c", tmp_path / "hacspec/impl/src/mlkem.rs"
-    for path in output.glob("*.inc"):
+    for path in generated_in(output):
         path.unlink()
 
     def extract_there():
         command = [sys.executable, "-m", "extraction"]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
-    text, line = source.read_text(encoding="utf-8"), "let reject = differ::<C>(c, &c_again);"
+    text, line = source.read_text(encoding="utf-8"), "reject |= differ(&c[start..stop], again);"
     source.write_text(text.replace(line, line + "if reject == 0 {}"), encoding="utf-8")
     refused, number = extract_there(), text[: text.index(line)].count("\n") + 1
     assert refused.returncode == 1
     assert refused.stderr.startswith(f"hacspec/impl/src/mlkem.rs:{number}: error: a branch depends")
-    assert not list(output.glob("*.inc"))
+    assert not generated_in(output)
 
     source.write_text(text, encoding="utf-8")
     assert extract_there().returncode == 0
-    for path in OUTPUT.glob("*.inc"):
+    for path in generated_in(OUTPUT):
         assert read_tokens(output / path.name) == read_tokens(path)
 
 
@@ -68,7 +73,10 @@ def test_only_layout_is_ignored():
 
 def test_the_manual_lists_every_declassification():
     found = {
-        (module.prefix + function.name, statement.variable.name)
+        (
+            re.sub(r"_[234]$", "", module.prefix + function.name),
+            statement.variable.name,
+        )
         for module in modules()
         for function in module.functions
         for statement in statements(function.body)
@@ -80,8 +88,8 @@ def test_the_manual_lists_every_declassification():
 
 @pytest.mark.parametrize("k", [2, 3, 4])
 def test_the_specification_is_in_the_subset(k):
-    names = [f"tacit_spec::mlkem::{name}" for name in ("kem", "internal")]
-    module = extract(read_crates(ROOT), "spec", "", names, k)
+    names = [f"tacit_spec::{name}" for name in ("mlkem::kem", "mlkem::internal", "kyber")]
+    module = extract(read_crates(ROOT), "spec", "", names, [k])
     wellformed.check(module)
     # It divides by q, so it can never become C by mistake.
     with pytest.raises(ir.Refusal, match=r"ring.rs:\d+: a division"):
@@ -110,6 +118,7 @@ const NINE: u32 = square(3);
 
 fn swapped(a: &[u32; 2]) -> [u32; 2] { [a[1], a[0]] }
 fn bump(x: &mut u32) -> u32 { *x += 1; *x }
+fn total(a: &[u32], b: &mut [u32]) -> u32 { (a.len() + 2 * b.len()) as u32 }
 fn pick<const FIRST: bool>(a: u32, b: u32) -> u32 { if FIRST { a } else { b } }
 
 /// Keeps its comments, é and all.
@@ -142,7 +151,9 @@ pub fn f(out: &mut [u32; 16], n: u32) {
     let sample_bump = pick::<true>(1, 2) + pick::<false>(10, 20);
     let last = bump(&mut int);
     out[10] = last;
-    out[11] = sample_bump;
+    let lengths = total(&copy, &mut []);
+    let swapped_lengths = total(&[], &mut pair.rest);
+    out[11] = sample_bump + 100 * lengths + 1000 * swapped_lengths;
 
     let mut bytes = [0u8; 7];
     bytes[1..5].copy_from_slice(&(0x1122_3344 + n).to_le_bytes());

@@ -73,8 +73,8 @@ fn round(e: &mut Lanes, a: &Lanes, constant: u64) {
         for x in 0..5 {
             let column = MOD5[x + 3 * y] as usize;
             let lane = column + 5 * x;
-            b[x] =
-                (a[lane] ^ d[column]).rotate_left(RHO_OFFSETS[lane]) ^ mask(FLIP_AFTER_THETA, lane);
+            b[x] = (a[lane] ^ d[column]).rotate_left(RHO_OFFSETS[lane] as u32)
+                ^ mask(FLIP_AFTER_THETA, lane);
         }
         // χ
         #[cfg_attr(extract, unroll)]

@@ -4,8 +4,7 @@
 //! A ciphertext has K + 1 rows: those of u, then v. They come from the rows of Aᵀ, then t.
 
 use libcrux_secrets::{ClassifyRef, Declassify, I16, U8};
-#[allow(unused_imports, reason = "only the contracts use some")]
-use tacit_spec::mlkem::parameters::{ETA2, N, du, dv, eta1};
+use tacit_spec::mlkem::parameters::{ETA2, N, ciphertext_size, du, dv, eta1};
 
 use crate::poly::Poly;
 use crate::serialize::{compress_and_encode, decode, decode_and_decompress, encode};
@@ -85,81 +84,90 @@ pub fn key_entry<const K: usize>(entry: &mut Poly, ek: &[U8], i: usize, j: usize
     }
 }
 
-/// K-PKE.Encrypt (Algorithm 14), to an encapsulation key or to all of its entries, row by row. The
-/// other of the two is empty.
-#[hax_lib::requires(K <= 4 && c.len() == 32 * (du(K) * K + dv(K)) && r.len() == 32)]
-#[hax_lib::requires(ek.len() == 384 * K + 32 || entries.len() == K * (K + 1))]
-#[inline(never)]
-pub fn encrypt<const K: usize>(c: &mut [U8], ek: &[U8], entries: &[Poly], m: &[U8; 32], r: &[U8]) {
-    let mut y_hat = [[I16(0); N]; K];
+/// K-PKE.Encrypt (Algorithm 14), as far as ŷ.
+#[hax_lib::requires(y_hat.len() == K && r.len() == 32)]
+pub fn start_encryption<const K: usize>(y_hat: &mut [Poly], r: &[U8]) {
     for i in 0..K {
         noise_hat::<K>(&mut y_hat[i], r, i);
     }
-
-    let mut term = [I16(0); N];
-    for i in 0..K + 1 {
-        let mut sum = [I16(0); N];
-        for j in 0..K {
-            if entries.is_empty() {
-                key_entry::<K>(&mut term, &ek[..384 * K + 32], i, j);
-                ntt::multiply_add(&mut sum, &term, &y_hat[j]);
-            } else {
-                ntt::multiply_add(&mut sum, &entries[K * i + j], &y_hat[j]);
-            }
-        }
-        ntt::inverse(&mut sum);
-        sample::noise::<ETA2>(&mut term, r, K + i);
-        poly::add(&mut sum, &term);
-        if i == K {
-            decode_and_decompress::<1>(&mut term, m);
-            poly::add(&mut sum, &term);
-        }
-        encode_row::<K>(c, &mut sum, i);
-    }
 }
 
-/// Writes row i of a ciphertext, and leaves nothing of use in f. Only K = 4 has other widths.
-#[hax_lib::requires(c.len() == 32 * (du(K) * K + dv(K)) && i <= K)]
-fn encode_row<const K: usize>(c: &mut [U8], f: &mut Poly, i: usize) {
-    if K == 4 {
-        encode_row_of::<11, 5>(c, f, i, K);
+/// Where row i of a ciphertext starts. For i = K + 1, that is its end.
+#[hax_lib::requires(i <= K + 1)]
+#[inline(always)]
+pub fn row_start<const K: usize>(i: usize) -> usize {
+    (32 * du(K) * i).min(ciphertext_size(K))
+}
+
+/// The rest of K-PKE.Encrypt, for row i. The key is an encapsulation key or all of its entries, and
+/// the other of the two is empty.
+#[hax_lib::requires(K <= 4 && i <= K && y_hat.len() == K && r.len() == 32)]
+#[hax_lib::requires(row.len() == row_start::<K>(i + 1) - row_start::<K>(i))]
+#[hax_lib::requires(ek.len() == 384 * K + 32 || entries.len() == K * (K + 1))]
+#[inline(never)]
+pub fn encrypt_row<const K: usize>(
+    row: &mut [U8],
+    i: usize,
+    ek: &[U8],
+    entries: &[Poly],
+    y_hat: &[Poly],
+    m: &[U8; 32],
+    r: &[U8],
+) {
+    let mut term = [I16(0); N];
+    let mut sum = [I16(0); N];
+    for j in 0..K {
+        if entries.is_empty() {
+            key_entry::<K>(&mut term, &ek[..384 * K + 32], i, j);
+            ntt::multiply_add(&mut sum, &term, &y_hat[j]);
+        } else {
+            ntt::multiply_add(&mut sum, &entries[K * i + j], &y_hat[j]);
+        }
+    }
+    ntt::inverse(&mut sum);
+    sample::noise::<ETA2>(&mut term, r, K + i);
+    poly::add(&mut sum, &term);
+    if i == K {
+        decode_and_decompress::<1>(&mut term, m);
+        poly::add(&mut sum, &term);
+    }
+    // A generic argument cannot be computed from K.
+    if du(K) == 11 {
+        encode_row::<11, 5>(row, &mut sum, i == K);
     } else {
-        encode_row_of::<10, 4>(c, f, i, K);
+        encode_row::<10, 4>(row, &mut sum, i == K);
     }
 }
 
 #[inline(always)]
-fn encode_row_of<const DU: usize, const DV: usize>(c: &mut [U8], f: &mut Poly, i: usize, k: usize) {
-    let start = 32 * DU * i;
-    if i < k {
-        compress_and_encode::<DU>(&mut c[start..start + 32 * DU], f);
+fn encode_row<const DU: usize, const DV: usize>(row: &mut [U8], f: &mut Poly, is_v: bool) {
+    if is_v {
+        compress_and_encode::<DV>(&mut row[..32 * DV], f);
     } else {
-        compress_and_encode::<DV>(&mut c[start..start + 32 * DV], f);
+        compress_and_encode::<DU>(&mut row[..32 * DU], f);
     }
 }
 
 /// Reads row i of a ciphertext.
-#[hax_lib::requires(c.len() == 32 * (du(K) * K + dv(K)) && i <= K)]
-fn decode_row<const K: usize>(f: &mut Poly, c: &[U8], i: usize) {
-    if K == 4 {
-        decode_row_of::<11, 5>(f, c, i, K);
-    } else {
-        decode_row_of::<10, 4>(f, c, i, K);
-    }
-}
-
+#[hax_lib::requires(c.len() == ciphertext_size(K) && i <= K)]
 #[inline(always)]
-fn decode_row_of<const DU: usize, const DV: usize>(f: &mut Poly, c: &[U8], i: usize, k: usize) {
-    let start = 32 * DU * i;
-    if i < k {
-        decode_and_decompress::<DU>(f, &c[start..start + 32 * DU]);
+fn decode_row<const K: usize>(f: &mut Poly, c: &[U8], i: usize) {
+    let row = &c[32 * du(K) * i..];
+    if i < K {
+        if du(K) == 11 {
+            decode_and_decompress::<11>(f, &row[..32 * 11]);
+        } else {
+            decode_and_decompress::<10>(f, &row[..32 * 10]);
+        }
+    } else if dv(K) == 5 {
+        decode_and_decompress::<5>(f, &row[..32 * 5]);
     } else {
-        decode_and_decompress::<DV>(f, &c[start..start + 32 * DV]);
+        decode_and_decompress::<4>(f, &row[..32 * 4]);
     }
 }
 
 /// K-PKE.Decrypt (Algorithm 15), with ŝ already decoded: w = v - sᵀ u.
-#[hax_lib::requires(K <= 4 && s_hat.len() == K && c.len() == 32 * (du(K) * K + dv(K)))]
+#[hax_lib::requires(K <= 4 && s_hat.len() == K && c.len() == ciphertext_size(K))]
 #[inline(never)]
 pub fn decrypt<const K: usize>(s_hat: &[Poly], c: &[U8]) -> [U8; 32] {
     let mut term = [I16(0); N];

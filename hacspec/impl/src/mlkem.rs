@@ -4,7 +4,7 @@
 use libcrux_secrets::{ClassifyRef, Declassify, I16, U8};
 use tacit_spec::mlkem::kem::{INVALID_DECAPSULATION_KEY, INVALID_ENCAPSULATION_KEY, OK};
 #[allow(unused_imports, reason = "only the contracts use some")]
-use tacit_spec::mlkem::parameters::{N, ciphertext_size, dk_size, ek_size};
+use tacit_spec::mlkem::parameters::{N, ciphertext_size, dk_size, du, ek_size};
 
 use crate::compare::{differ, equal};
 use crate::field::Q;
@@ -55,7 +55,7 @@ pub(crate) fn key_gen<const K: usize>(ek: &mut [U8], dk: &mut [U8], seeds: &[U8;
     dk[768 * K + 64..].copy_from_slice(z);
 }
 
-/// ML-KEM.Encaps_internal (Algorithm 17), given H(ek). The key is as for `kpke::encrypt`.
+/// ML-KEM.Encaps_internal (Algorithm 17), given H(ek). The key is as for `kpke::encrypt_row`.
 #[hax_lib::requires(c.len() == ciphertext_size(K) && hash.len() == 32)]
 pub(crate) fn encaps<const K: usize>(
     c: &mut [U8],
@@ -66,7 +66,14 @@ pub(crate) fn encaps<const K: usize>(
     m: &[U8; 32],
 ) {
     let key_and_r = g(m, hash);
-    kpke::encrypt::<K>(c, ek, entries, m, &key_and_r[32..]);
+    let r = &key_and_r[32..];
+    let mut y_hat = [[I16(0); N]; K];
+    kpke::start_encryption::<K>(&mut y_hat, r);
+    for i in 0..K + 1 {
+        let start = kpke::row_start::<K>(i);
+        let stop = kpke::row_start::<K>(i + 1);
+        kpke::encrypt_row::<K>(&mut c[start..stop], i, ek, entries, &y_hat, m, r);
+    }
     key.copy_from_slice(&key_and_r[..32]);
 }
 
@@ -81,13 +88,23 @@ pub(crate) fn confirm<const K: usize>(
     hash: &[U8],
     m: &[U8; 32],
 ) {
-    let mut largest = [U8(0); ciphertext_size(4)];
-    let c_again = &mut largest[..ciphertext_size(K)];
-    let mut accepted = [U8(0); 32];
-    encaps::<K>(c_again, &mut accepted, ek, entries, hash, m);
-    let reject = differ(c, c_again);
+    let key_and_r = g(m, hash);
+    let r = &key_and_r[32..];
+    let mut y_hat = [[I16(0); N]; K];
+    kpke::start_encryption::<K>(&mut y_hat, r);
+
+    // A row at a time, so that the stack never holds a whole ciphertext.
+    let mut largest = [U8(0); 32 * du(4)];
+    let mut reject = U8(0);
+    for i in 0..K + 1 {
+        let start = kpke::row_start::<K>(i);
+        let stop = kpke::row_start::<K>(i + 1);
+        let again = &mut largest[..stop - start];
+        kpke::encrypt_row::<K>(again, i, ek, entries, &y_hat, m, r);
+        reject |= differ(&c[start..stop], again);
+    }
     for i in 0..32 {
-        key[i] = accepted[i] ^ (reject & (accepted[i] ^ key[i]));
+        key[i] = key_and_r[i] ^ (reject & (key_and_r[i] ^ key[i]));
     }
 }
 

@@ -25,16 +25,16 @@ fn theta(a: &State) -> State {
 }
 
 /// How far ρ rotates the lane (x, y), at index x + 5y (Table 2).
-pub const RHO_OFFSETS: [u32; 25] = rho_offsets();
+pub const RHO_OFFSETS: [u8; 25] = rho_offsets();
 
 /// Algorithm 2, steps 2 and 3.
-const fn rho_offsets() -> [u32; 25] {
-    let mut offsets = [0u32; 25];
+const fn rho_offsets() -> [u8; 25] {
+    let mut offsets = [0u8; 25];
     let mut x: usize = 1;
     let mut y: usize = 0;
     let mut t: u32 = 0;
     while t < 24 {
-        offsets[x + 5 * y] = (t + 1) * (t + 2) / 2 % 64;
+        offsets[x + 5 * y] = ((t + 1) * (t + 2) / 2 % 64) as u8;
         let next_y = (2 * x + 3 * y) % 5;
         x = y;
         y = next_y;
@@ -48,7 +48,7 @@ fn rho(a: &State) -> State {
     let mut b = *a;
     for x in 0..5 {
         for y in 0..5 {
-            b[x][y] = a[x][y].rotate_left(RHO_OFFSETS[x + 5 * y]);
+            b[x][y] = a[x][y].rotate_left(RHO_OFFSETS[x + 5 * y] as u32);
         }
     }
     b
