@@ -1,37 +1,97 @@
-"""No branch and no address in the binaries depends on a secret, by valgrind's tracking of bits."""
+"""No branch and no address in the binaries depends on a secret. See probes/taint.h."""
 
 import pytest
 
-from tests.code.harness.build import LIBRARY, PROBES, compiled, matrix, need
-from tests.code.harness.probes import check_against_spec, planted
+from tests.code.harness.backends import Server
+from tests.code.harness.build import ONE_SET, PORTABLE, matrix, on_x86_linux
+from tests.code.harness.header import Status
+from tests.code.harness.platforms import need_path
+from tests.code.harness.script import check, only, script
 
 pytestmark = pytest.mark.slow
 
-PORTABLE = "-DTACIT_FORCE_PORTABLE"
+VALGRIND = "valgrind --quiet --error-exitcode=1 --exit-on-first-error=yes"
+SHA_MODELS = f"-DTACIT_FORCE_SHA_NI -include sha_models.h {ONE_SET}"
 
 
-def under_valgrind(command, library=LIBRARY):
-    valgrind = need("valgrind")
-    probe = compiled(f"{command} -DTAINT", PROBES / "run.c", library=library)
-    return check_against_spec(valgrind, "--quiet", "--error-exitcode=1", probe)
+def under_valgrind(command, fault=None):
+    command = f"{command} -DUNDER_VALGRIND -include taint.h"
+    return Server(command, under=VALGRIND, taints=True, fault=fault)
+
+
+def under_msan(command, fault=None):
+    """Passing a secret to a function is no leak."""
+    flags = "-fsanitize=memory -fno-sanitize-memory-param-retval -include taint.h"
+    return Server(f"{command} {flags} {ONE_SET}", taints=True, fault=fault)
+
+
+def play_tainted(server, lines):
+    """The secret outputs must come out tainted, or the library has declassified too much."""
+    for call, expected in lines:
+        check(server, call, expected)
+        if expected and expected[0] == Status.OK and call.name != "wipe":
+            assert {p.name for p in call.function.outputs if p.is_secret} <= server.tainted, call
+
+
+def hash_calls():
+    return only(lambda call: call.function.is_of_a_hash)
 
 
 @pytest.mark.parametrize("command", matrix())
-@pytest.mark.parametrize("backend", ["portable", "avx2"], indirect=True)
-def test_nothing_leaks(backend, command):
-    flag = PORTABLE if backend.path == "portable" else ""
-    assert under_valgrind(f"{command} {flag}") == backend.path
+def test_the_portable_code(command):
+    with under_valgrind(f"{command} {PORTABLE}") as server:
+        assert server.paths == ("portable", "portable")
+        play_tainted(server, script())
+
+
+@on_x86_linux
+@pytest.mark.parametrize("command", matrix())
+def test_the_avx2_code(command):
+    need_path("avx2")
+    with under_valgrind(command) as server:
+        assert server.paths[0] == "avx2"
+        play_tainted(server, script())
+
+
+@on_x86_linux
+@pytest.mark.parametrize("command", matrix(compilers=["clang", "clang-19"]))
+def test_the_sha_ni_code_by_msan(command):
+    need_path("sha-ni")
+    with under_msan(command) as server:
+        assert server.paths[1] == "sha-ni"
+        play_tainted(server, hash_calls())
+
+
+@on_x86_linux
+@pytest.mark.parametrize("command", matrix(compilers=["gcc"]))
+def test_the_sha_ni_code_with_models(command):
+    need_path("avx2")
+    with under_valgrind(f"{command} {SHA_MODELS}") as server:
+        assert server.paths[1] == "sha-ni"
+        play_tainted(server, hash_calls())
 
 
 @pytest.mark.parametrize(
-    ("leak", "report"),
+    ("checker", "command", "fault", "report"),
     [
-        ("if (reject) { tacit_wipe_portable(); }", "Conditional jump"),
-        ("reject |= ciphertext[m[0]];", "Use of uninitialised"),
+        (under_valgrind, f"gcc -O2 {PORTABLE}", "branch", "Conditional jump"),
+        (under_valgrind, f"gcc -O2 {PORTABLE}", "lookup", "Use of uninitialised"),
+        (under_valgrind, f"gcc -O2 {SHA_MODELS}", "branch", "Conditional jump"),
+        (under_valgrind, f"gcc -O2 {SHA_MODELS}", "lookup", "Use of uninitialised"),
+        (under_msan, "clang -O2", "branch", "use-of-uninitialized-value"),
+        (under_msan, "clang -O2", "lookup", "use-of-uninitialized-value"),
     ],
 )
-def test_a_planted_leak_is_found(tmp_path, leak, report):
-    line = "uint8_t reject = mlkem_differ_1088(ciphertext, c_again);"
-    library = planted(tmp_path, "mlkem768_portable.inc", line, line + leak)
-    with pytest.raises(AssertionError, match=report):
-        under_valgrind(f"cc -O2 {PORTABLE}", library)
+def test_a_planted_leak_is_found(checker, command, fault, report):
+    if SHA_MODELS in command:
+        need_path("avx2")
+    with pytest.raises(AssertionError, match=report), checker(command, fault) as server:
+        server.value("tls13_traffic_update", 32, 256, bytes(32))
+
+
+def test_the_declassifications_are_needed():
+    """Without them the matrix's seed counts as a secret, and sampling from it as a leak."""
+    command = f"gcc -O2 {PORTABLE} -DUNDER_VALGRIND"
+    server = Server(command, under=VALGRIND, taints=True)
+    with pytest.raises(AssertionError, match="uninitialised"), server:
+        server.outputs("mlkem768_keypair_derand", [1184, 2400], bytes(64))

@@ -1,173 +1,142 @@
-"""What the built library is like: its warnings, symbols, instructions and choice of code path."""
+"""What the object file is like: its warnings, instructions, symbols and size."""
 
-import platform
-import random
+import graphlib
 import re
-import shutil
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
-from tests.code.harness.backends import Native, prototypes
 from tests.code.harness.build import (
     LEVELS,
     LIBRARY,
-    PROBES,
-    ROOT,
+    ONE_SET,
+    PORTABLE,
+    assembly,
     compiled,
     matrix,
     need,
     object_file,
+    on_x86_linux,
     run,
-    shared_library,
+    slow,
+    warnings_of,
 )
-from tests.code.harness.kem import Kem
-from tests.code.harness.probes import check_against_spec
+from tests.code.harness.header import FUNCTIONS, TEXT
+from tests.code.harness.platforms import DEFAULT, JASMIN, TARGETS
+from tests.code.harness.programs import server_program
 
-STRICT = "-std=c99 -pedantic -Wall -Wextra -Werror"
-RUN = PROBES / "run.c"
-
-on_x86_linux = pytest.mark.skipif(
-    (platform.system(), platform.machine()) != ("Linux", "x86_64"), reason="needs x86-64 Linux"
-)
+CORTEX_M4 = "arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -ffreestanding"
+CROSS = [f"{triple}-gcc {level} -static" for triple, _ in TARGETS.values() for level in LEVELS[:-1]]
+CROSS += [f"{CORTEX_M4} {level}" for level in LEVELS[:-1]]
 
 
-def divisions(path, objdump="objdump"):
+def tool(command, name):
+    """The program of binutils that goes with a compiler."""
+    return need(re.match(r"(\S+-)(?=gcc )|", command)[0] + name)
+
+
+def divisions(command, path):
     """Divide instructions, and calls of the compiler's helpers for division."""
-    listing = run(need(objdump), "-dr", "--no-show-raw-insn", path).decode()
-    return re.findall(r"\t[a-z]?d(?:iv|[ls]g?r?\t|sgf)\w*|__\w*(?:div|mod)\w*", listing)
+    listing = run(tool(command, "objdump"), "-dr", "--no-show-raw-insn", path).decode()
+    assert listing.count("\n") > 5
+    of_s390x = r"d(?:r|l|lr|lg|lgr|sg|sgr|sgf|sgfr)?\t"
+    return re.findall(rf":\t(?:\w*div\w*|{of_s390x})|\b__\w*(?:div|mod)\w*", listing)
 
 
-def symbols(*flags):
-    return set(run("nm", "--format=just-symbols", *flags, object_file("cc -O2")).decode().split())
+def symbols(command, *flags):
+    listing = run(tool(command, "nm"), "--format=just-symbols", *flags, object_file(command))
+    return set(listing.decode().split())
 
 
-@pytest.mark.parametrize("command", matrix(LEVELS[:-1]))
-def test_no_warning_and_no_division(command):
-    assert divisions(object_file(f"{command} {STRICT}")) == []
+@pytest.mark.parametrize("path", [f" {PORTABLE}", ""], ids=["portable", "default"])
+@pytest.mark.parametrize("command", matrix())
+def test_no_warning_and_no_division(command, path):
+    assert warnings_of(object_file(command + path)) == ""
+    # With link-time optimisation there is no code until there is a program.
+    built = (server_program if "-flto" in command else object_file)(command + path)
+    assert divisions(command, built) == []
 
 
-def test_a_division_is_found(tmp_path):
-    (tmp_path / "divide.c").write_text("unsigned divide(unsigned a, unsigned b) { return a / b; }")
-    assert divisions(compiled("cc -O2 -c", tmp_path / "divide.c"))
+@pytest.mark.slow
+@pytest.mark.parametrize("command", CROSS)
+def test_no_warning_and_no_division_on_other_targets(command):
+    assert warnings_of(object_file(command)) == ""
+    assert divisions(command, object_file(command)) == []
+
+
+def test_no_warning_and_no_division_with_the_assembly():
+    assert warnings_of(object_file(JASMIN)) == ""
+    for built in (object_file(JASMIN), *(compiled("gcc -c", source) for source in assembly())):
+        assert divisions(JASMIN, built) == []
+
+
+@pytest.mark.parametrize("c_type", ["unsigned", "int", "unsigned long long"])
+@pytest.mark.parametrize("command", [DEFAULT, *(slow(c) for c in CROSS if "-Os" in c)])
+def test_a_planted_division_is_found(tmp_path, command, c_type):
+    (tmp_path / "divide.c").write_text(f"{c_type} f({c_type} a, {c_type} b) {{ return a / b; }}")
+    assert divisions(command, compiled(f"{command} -c", tmp_path / "divide.c"))
 
 
 def test_it_exports_the_header_and_nothing_else():
-    declared = {f"tacit_{name}" for name in (*prototypes(), "mlkem_path")}
-    assert len(declared) == 40
-    assert symbols("--extern-only", "--defined-only") == declared
+    declared = set(re.findall(r"\b(tacit_\w+)\(", TEXT))
+    assert declared == {f"tacit_{name}" for name in FUNCTIONS}
+    assert len(declared) == 134
+    for command in (DEFAULT, f"{DEFAULT} {PORTABLE}"):
+        assert symbols(command, "--extern-only", "--defined-only") == declared
 
 
-def test_it_needs_no_heap_and_no_library_beyond_memcpy_and_memset():
-    assert symbols("--undefined-only") <= {
-        "memcpy",
-        "memset",
-        "_GLOBAL_OFFSET_TABLE_",
-        "__stack_chk_fail",
-    }
+def test_it_needs_no_heap_and_no_library_beyond_copying_and_randomness():
+    copying, linking = {"memcpy", "memset"}, {"_GLOBAL_OFFSET_TABLE_", "__stack_chk_fail"}
+    randomness = {"getentropy", "getrandom", "__errno_location"}
+    assert symbols(DEFAULT, "--undefined-only") <= copying | linking | randomness
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("level", LEVELS[:-1])
+def test_it_is_freestanding_on_a_cortex_m4(level):
+    assert symbols(f"{CORTEX_M4} {level}", "--undefined-only") <= {"memcpy", "memset"}
+
+
+def test_no_recursion_and_no_frame_of_variable_size(tmp_path):
+    source = LIBRARY / "tacit.c"
+    run(need("gcc"), "-O0", "-fcallgraph-info=su", "-S", source, "-o", tmp_path / "tacit.s")
+    graph = (tmp_path / "tacit.ci").read_text()
+    frames = re.findall(r"\d+ bytes \(([\w,]+)\)", graph)
+    assert len(frames) > len(FUNCTIONS)
+    assert set(frames) <= {"static", "dynamic,bounded"}
+    edges = re.findall(r'sourcename: "(.*?)" targetname: "(.*?)"', graph)
+    assert len(edges) > len(FUNCTIONS)
+    sorter = graphlib.TopologicalSorter()
+    for caller, callee in edges:
+        sorter.add(caller, callee)
+    sorter.prepare()
+
+
+@on_x86_linux
+@pytest.mark.parametrize("command", matrix(["-Os"], quick=["gcc -Os"]))
+def test_ml_kem_768_fits_in_10_kb(command):
+    built = object_file(f"{command} {PORTABLE} {ONE_SET} -DTACIT_MLKEM_ONLY")
+    sections = re.findall(r"(?m)^\.(?:text|rodata)\S* +(\d+)", run("size", "-A", built).decode())
+    print(command, sum(map(int, sections)))
+    assert warnings_of(built) == ""
+    assert 4000 < sum(map(int, sections)) <= 10_000
 
 
 def test_the_header_defines_only_its_own_macros():
-    macros = re.findall(r"#\s*define (\w+)", (LIBRARY / "tacit.h").read_text())
+    macros = re.findall(r"#\s*define (\w+)", TEXT)
     assert macros
     assert all(macro.startswith("TACIT_") for macro in macros)
 
 
-def test_an_ignored_status_is_a_warning(tmp_path):
+@pytest.mark.parametrize("command", matrix(["-O2"]))
+def test_an_ignored_status_is_a_warning(tmp_path, command):
     source = tmp_path / "careless.c"
     source.write_text('#include "tacit.h"\nvoid f(uint8_t *p) { tacit_mlkem768_dec(p, p, p); }\n')
-    with pytest.raises(AssertionError, match=r"unused.result"):
-        compiled("cc -O2 -Werror -c", source)
-
-
-def test_the_example_in_the_manual(tmp_path):
-    manual = (ROOT / "docs" / "library.md").read_text(encoding="utf-8")
-    [example] = re.findall(r"(?s)```c\n(.*?)```", manual)
-    (tmp_path / "example.c").write_text(example)
-    program = compiled("cc -Wall -Werror", tmp_path / "example.c", object_file("cc -O2"))
-    assert run(program) == b"agreed\n"
-
-
-def test_it_links_from_c_plus_plus(tmp_path):
-    source = tmp_path / "user.cpp"
-    source.write_text(
-        '#include "tacit.h"\nint main() { uint8_t d[32]; return tacit_sha256(d, 0, 0); }'
-    )
-    run(
-        need("c++"),
-        "-Wall",
-        "-Werror",
-        f"-I{LIBRARY}",
-        source,
-        object_file("cc -O2"),
-        "-o",
-        tmp_path / "user",
-    )
-    run(tmp_path / "user")
+    assert "unused-result" in warnings_of(compiled(f"{command} -c", source))
+    assert not re.search(r"(?m)^int\s+tacit_", TEXT)
 
 
 @on_x86_linux
-def test_the_stack_is_not_executable():
-    headers = run("readelf", "-lW", shared_library()).decode()
-    assert re.search(r"GNU_STACK.* RW +0x", headers)
-
-
-@on_x86_linux
-def test_it_takes_the_path_that_the_system_offers():
-    flags = set(Path("/proc/cpuinfo").read_text().split())
-    offered = "avx2" if {"avx2", "bmi1", "bmi2", "popcnt"} <= flags else "portable"
-    assert check_against_spec(compiled("cc -O2", RUN)) == offered
-
-
-def test_threads_may_race_to_make_the_first_call(tmp_path):
-    coins = [random.Random(seed).randbytes(64) for seed in range(200)]
-    fresh = Kem(Native(shutil.copy(shared_library(), tmp_path / "fresh.so")))
-    with ThreadPoolExecutor(8) as pool:
-        keys = list(pool.map(fresh.keypair, coins))
-    assert keys == [fresh.keypair(c) for c in coins]
-
-
-@pytest.mark.parametrize("flag", ["-DTACIT_FORCE_PORTABLE", "-DTACIT_STANDARD_C"])
-def test_a_portable_build(flag):
-    assert check_against_spec(compiled(f"cc -O2 {STRICT} {flag}", RUN)) == "portable"
-
-
-@pytest.mark.parametrize("backend", ["avx2"], indirect=True)
-def test_a_build_fixed_to_avx2(backend):
-    assert check_against_spec(compiled(f"cc -O2 {STRICT} -DTACIT_FORCE_AVX2", RUN)) == backend.path
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("flag", ["", "-DTACIT_FORCE_PORTABLE"])
-def test_sanitisers_find_nothing(flag):
-    check_against_spec(
-        compiled(f"gcc -O1 -fsanitize=address,undefined -fno-sanitize-recover=all {flag}", RUN)
-    )
-
-
-@pytest.mark.slow
-@on_x86_linux
-@pytest.mark.parametrize(
-    ("cpu", "path"),
-    [
-        ("Haswell", "avx2"),
-        ("Haswell,-xsave", "portable"),
-        ("Haswell,-avx2", "portable"),
-        ("Haswell,-bmi2", "portable"),
-        ("qemu64", "portable"),
-    ],
-)
-def test_other_processors(cpu, path):
-    assert check_against_spec(need("qemu-x86_64"), "-cpu", cpu, compiled("cc -O2", RUN)) == path
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("level", ["-O0", "-O2", "-Os"])
-@pytest.mark.parametrize(
-    ("target", "emulator"), [("s390x-linux-gnu", "qemu-s390x"), ("arm-linux-gnueabihf", "qemu-arm")]
-)
-def test_big_endian_and_32_bit_targets(target, emulator, level):
-    command = f"{target}-gcc {level} {STRICT}"
-    assert divisions(object_file(command), f"{target}-objdump") == []
-    assert check_against_spec(need(emulator), compiled(f"{command} -static", RUN)) == "portable"
+@pytest.mark.parametrize("command", [DEFAULT, JASMIN])
+def test_the_stack_is_not_executable(command):
+    headers = run(need("readelf"), "--program-headers", "--wide", server_program(command)).decode()
+    assert re.findall(r"GNU_STACK.* (RWE?) ", headers) == ["RW"]

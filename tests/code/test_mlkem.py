@@ -1,22 +1,21 @@
-"""ML-KEM's vectors through both crates, in all parameter sets, and through each path of the C."""
+"""ML-KEM's vectors, in every parameter set and form of key, through both crates and each build."""
 
 import pytest
 
 from tests.code.harness.kem import KEM_SUITES, Kem, accumulated
+from tests.code.harness.platforms import CRATES, NATIVE, everywhere, on
+from tests.code.harness.reference import SIZES
 
-HACSPEC = [(crate, n) for crate in ("spec", "impl") for n in (512, 768, 1024)]
 
-
-@pytest.mark.parametrize(
-    ("backend", "n", "suite"),
-    [
-        pytest.param(
-            backend, n, suite, marks=pytest.mark.slow if suite is accumulated and n != 768 else ()
-        )
-        for backend, n in [*HACSPEC, ("portable", 768), ("avx2", 768)]
-        for suite in KEM_SUITES
-    ],
-    indirect=["backend"],
-)
+@everywhere
+@pytest.mark.parametrize("n", SIZES)
+@pytest.mark.parametrize("suite", KEM_SUITES)
 def test_vectors(backend, n, suite):
     suite(Kem(backend, n))
+
+
+@pytest.mark.slow
+@on(*CRATES, *NATIVE)
+@pytest.mark.parametrize("n", SIZES)
+def test_ten_thousand_rounds(backend, n):
+    accumulated(Kem(backend, n))

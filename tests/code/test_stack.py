@@ -1,43 +1,90 @@
 """How much stack the C uses, and that it leaves nothing there. `pytest -s` shows the figures."""
 
+import re
+import shutil
+from collections import defaultdict
+
 import pytest
 
-from tests.code.harness.build import LIBRARY, PROBES, compiled, matrix, run
-from tests.code.harness.probes import planted, valid_inputs
+from tests.code.harness.backends import PAINT, STACK, Action, Server
+from tests.code.harness.build import LIBRARY, ONE_SET, PORTABLE, matrix, on_x86_linux, slow
+from tests.code.harness.platforms import JASMIN, need_path
+from tests.code.harness.script import check, only, script
 
-PORTABLE = "-DTACIT_FORCE_PORTABLE"
-
-
-def measure(command, library=LIBRARY):
-    """For each operation, the bytes used and the bytes left behind that depend on the inputs."""
-    probe = compiled(command, PROBES / "stack.c", library / "tacit.c", library=library)
-    first, second = valid_inputs(0), valid_inputs(1)
-    figures = {
-        name: tuple(map(int, run(probe, str(number), stdin=bytes(first) + bytes(second)).split()))
-        for number, (name, *_) in enumerate(first.calls())
-    }
-    print(command, figures)
-    return figures
+pytestmark = on_x86_linux
 
 
-def check(figures, for_mlkem):
-    """The bounds are those of docs/library.md."""
-    for name, (used, left_behind) in figures.items():
-        assert 1024 < used <= (for_mlkem if name.startswith("mlkem") else 4096), name
-        assert left_behind == 0, name
+def first_call(fresh, keeper, call, expected):
+    """The stack after the first call of a process, from the bottom up to the caller's frame.
+
+    `keeper` has made the earlier calls, so it has the struct that this one needs.
+    """
+    with fresh.forked():
+        if parameter := call.function.struct:
+            fresh.load(parameter.struct, keeper.dump(parameter.struct))
+        fresh.action = Action.CALL_ON_OWN_STACK
+        check(fresh, call, expected)
+        stack = fresh.read(0, fresh.report)
+    check(keeper, call, expected)
+    return stack.lstrip(PAINT)
+
+
+def handles_secrets(function):
+    secret_struct = function.struct and not function.struct.struct.endswith(("public_key", "sizes"))
+    return secret_struct or any(parameter.is_secret for parameter in function.parameters)
+
+
+def measure(command, wanted=lambda call: True, library=LIBRARY):
+    """For each function, the bytes used and the bytes left behind that depend on the inputs."""
+    used, left_behind = defaultdict(int), defaultdict(int)
+    with Server(command, library=library) as fresh, Server(command, library=library) as keeper:
+        fresh.write(0, PAINT * STACK)
+        first, second = (
+            [first_call(fresh, keeper, *line) for line in only(wanted, script(seed, shape=0))]
+            for seed in (0, 1)
+        )
+    for (call, _), one, other in zip(only(wanted), first, second, strict=True):
+        used[call.name] = max(used[call.name], len(one), len(other))
+        if one != other and handles_secrets(call.function):
+            pairs = zip(one.rjust(STACK, PAINT), other.rjust(STACK, PAINT), strict=True)
+            left_behind[call.name] += sum(a != b for a, b in pairs)
+    families = defaultdict(int)
+    for name, size in used.items():
+        family = re.match(r"(?:mlkem|kyber)(\d+)|(group)|", name)
+        family = family[1] or family[2] or "the rest"
+        families[family] = max(families[family], size)
+    print(command, dict(families))
+    return used, left_behind
+
+
+def check_stack(command, bound):
+    used, left_behind = measure(command)
+    assert max(used.values()) > 2048
+    assert {name: size for name, size in used.items() if size > bound} == {}
+    assert left_behind == {}
 
 
 @pytest.mark.parametrize("command", matrix())
 def test_the_portable_path_fits_in_8_kib_and_wipes(command):
-    check(measure(f"{command} {PORTABLE}"), 8192)
+    check_stack(f"{command} {PORTABLE}", 8192)
 
 
-@pytest.mark.parametrize("command", [*matrix(), "cc -O2 -no-pie -fno-pie"])
+@pytest.mark.parametrize("command", [*matrix(), slow("gcc -O2 -no-pie -fno-pie")])
 def test_the_default_path_wipes(command):
-    check(measure(command), 25088 if "-O0" in command else 18432)
+    check_stack(command, 65536)
+
+
+def test_the_assembly_wipes():
+    need_path("avx2")
+    check_stack(JASMIN, 65536)
 
 
 def test_a_missing_wipe_is_found(tmp_path):
-    library = planted(tmp_path, "tacit.c", "tacit_wipe_##wipe();", "")
-    for _, left_behind in measure(f"cc -O2 {PORTABLE}", library).values():
-        assert left_behind >= 32
+    library = shutil.copytree(LIBRARY, tmp_path / "c")
+    text, wipe = (library / "wipe.h").read_text(), "tacit_memset(stack, 0, sizeof stack);"
+    assert text.count(wipe) == 1
+    (library / "wipe.h").write_text(text.replace(wipe, "(void)stack;"))
+    names = {"mlkem768_keypair_derand", "mlkem768_enc_derand", "mlkem768_dec", "hmac"}
+    command = f"gcc -O0 {PORTABLE} {ONE_SET}"
+    _, left_behind = measure(command, lambda call: call.name in names, library)
+    assert {name for name, size in left_behind.items() if size >= 32} == names

@@ -1,66 +1,125 @@
-//! ML-KEM, in all three parameter sets.
+//! ML-KEM and Kyber, in all three parameter sets.
 
-use libcrux_secrets::{DeclassifyRef, U8};
-use tacit_impl::mlkem;
-use tacit_spec::mlkem::parameters::{ciphertext_size, dk_size, du, dv, ek_size, eta1};
+use libcrux_secrets::{DeclassifyRef, I16, U8};
+use tacit_impl::poly::Poly;
+use tacit_impl::{expanded, kyber, mlkem};
+use tacit_spec::mlkem::parameters::{N, ciphertext_size, dk_size, ek_size};
 use tacit_spec::mlkem::{internal, kem};
 
-use crate::{Crate, array, array_mut};
+use crate::{Crate, OK, Outputs, array, array_mut};
+
+/// An expanded public key and an expanded secret key, with room for the largest set.
+pub struct Keys {
+    public: (Vec<Poly>, [U8; 32]),
+    secret: (Vec<Poly>, [U8; 64]),
+}
+
+impl Default for Keys {
+    fn default() -> Self {
+        let polynomials = vec![[I16(0); N]; 4 * 6];
+        Self {
+            public: (polynomials.clone(), [U8(0); 32]),
+            secret: (polynomials, [U8(0); 64]),
+        }
+    }
+}
 
 pub fn call(
     which: Crate,
-    set: &str,
-    operation: &str,
-    outputs: &mut [&mut [U8]],
+    keys: &mut Keys,
+    name: &str,
+    outputs: Outputs,
     inputs: &[&[U8]],
 ) -> Option<u32> {
-    macro_rules! with_k {
-        ($k:literal) => {
-            run::<$k, { eta1($k) }, { du($k) }, { dv($k) }, { ciphertext_size($k) }>
-        };
-    }
-    let run = match set {
-        "mlkem512" => with_k!(2),
-        "mlkem768" => with_k!(3),
-        "mlkem1024" => with_k!(4),
+    let (set, operation) = name.split_once('_')?;
+    let (family, n) = set.split_at_checked(5)?;
+    let run = match n {
+        "512" => run::<2>,
+        "768" => run::<3>,
+        "1024" => run::<4>,
         _ => return None,
     };
-    run(which, operation, outputs, inputs)
+    run((which, family == "kyber"), keys, operation, outputs, inputs)
 }
 
-fn run<const K: usize, const ETA1: usize, const DU: usize, const DV: usize, const C: usize>(
-    which: Crate,
+fn run<const K: usize>(
+    (which, is_kyber): (Crate, bool),
+    keys: &mut Keys,
     operation: &str,
-    outputs: &mut [&mut [U8]],
+    outputs: Outputs,
     inputs: &[&[U8]],
 ) -> Option<u32> {
-    match (operation, outputs, inputs) {
-        ("keypair_derand", [ek, dk], [coins])
-            if ek.len() == ek_size(K) && dk.len() == dk_size(K) =>
-        {
+    let (ek_len, dk_len, c_len) = (ek_size(K), dk_size(K), ciphertext_size(K));
+    Some(match (operation, outputs, inputs) {
+        ("keypair_derand", [ek, dk], [coins]) if ek.len() == ek_len && dk.len() == dk_len => {
             let coins = array::<64>(coins)?;
-            match which {
-                Crate::Spec => {
-                    internal::key_gen::<K>(ek, dk, array(&coins[..32])?, array(&coins[32..])?)
-                }
-                Crate::Impl => mlkem::key_gen::<K, ETA1>(ek, dk, coins),
+            let (d, z) = (array(&coins[..32])?, array(&coins[32..])?);
+            match (which, is_kyber) {
+                (Crate::Spec, false) => internal::key_gen::<K>(ek, dk, d, z),
+                (Crate::Spec, true) => tacit_spec::kyber::key_gen::<K>(ek, dk, d, z),
+                (Crate::Impl, false) => mlkem::keypair::<K>(ek, dk, coins),
+                (Crate::Impl, true) => kyber::keypair::<K>(ek, dk, coins),
             }
-            Some(kem::OK)
+            OK
         }
-        ("enc_derand", [c, key], [ek, m]) if c.len() == C && ek.len() == ek_size(K) => {
+        ("enc_derand", [c, key], [ek, m]) if c.len() == c_len && ek.len() == ek_len => {
             let (key, m) = (array_mut(key)?, array(m)?);
-            Some(match which {
-                Crate::Spec => kem::encaps::<K>(c, key, ek, m),
-                Crate::Impl => mlkem::encaps::<K, ETA1, DU, DV>(c, key, ek.declassify_ref(), m),
-            })
+            match (which, is_kyber) {
+                (Crate::Spec, false) => kem::encaps::<K>(c, key, ek, m),
+                (Crate::Spec, true) => tacit_spec::kyber::encaps::<K>(c, key, ek, m),
+                (Crate::Impl, false) => mlkem::enc::<K>(c, key, ek.declassify_ref(), m),
+                (Crate::Impl, true) => kyber::enc::<K>(c, key, ek.declassify_ref(), m),
+            }
         }
-        ("dec", [key], [c, dk]) if dk.len() == dk_size(K) => {
-            let (key, c) = (array_mut(key)?, array::<C>(c)?);
-            Some(match which {
-                Crate::Spec => kem::decaps::<K>(key, dk, c),
-                Crate::Impl => mlkem::decaps::<K, ETA1, DU, DV, C>(key, dk, c.declassify_ref()),
-            })
+        ("dec", [key], [c, dk]) if c.len() == c_len && dk.len() == dk_len => {
+            let key = array_mut(key)?;
+            match (which, is_kyber) {
+                (Crate::Spec, false) => kem::decaps::<K>(key, dk, c),
+                (Crate::Spec, true) => tacit_spec::kyber::decaps::<K>(key, dk, c),
+                (Crate::Impl, false) => mlkem::dec::<K>(key, c.declassify_ref(), dk),
+                (Crate::Impl, true) => kyber::dec::<K>(key, c.declassify_ref(), dk),
+            }
         }
-        _ => None,
+        (_, outputs, _) if matches!(which, Crate::Impl) && !is_kyber => {
+            other_forms::<K>(keys, operation, outputs, inputs)?
+        }
+        _ => return None,
+    })
+}
+
+/// Keys in seed form and expanded keys, which only the implementation has.
+fn other_forms<const K: usize>(
+    keys: &mut Keys,
+    operation: &str,
+    outputs: Outputs,
+    inputs: &[&[U8]],
+) -> Option<u32> {
+    let (public, hash) = (&mut keys.public.0[..K * (K + 1)], &mut keys.public.1);
+    let (secret, digests) = (&mut keys.secret.0[..K * (K + 2)], &mut keys.secret.1);
+    match (operation, outputs, inputs) {
+        ("expand_public", [], [ek]) if ek.len() == ek_size(K) => {
+            return Some(expanded::expand_public::<K>(
+                public,
+                hash,
+                ek.declassify_ref(),
+            ));
+        }
+        ("expand_secret", [], [dk]) if dk.len() == dk_size(K) => {
+            return Some(expanded::expand_secret::<K>(secret, digests, dk));
+        }
+        ("expand_seed" | "keypair_expanded", [ek], [seed]) if ek.len() == ek_size(K) => {
+            expanded::keypair_expanded::<K>(ek, secret, digests, array(seed)?)
+        }
+        ("enc_expanded_derand", [c, key], [m]) if c.len() == ciphertext_size(K) => {
+            expanded::enc_expanded::<K>(c, array_mut(key)?, public, hash, array(m)?)
+        }
+        ("dec_expanded", [key], [c]) if c.len() == ciphertext_size(K) => {
+            expanded::dec_expanded::<K>(array_mut(key)?, c.declassify_ref(), secret, digests)
+        }
+        ("dec_seed", [key], [c, seed]) if c.len() == ciphertext_size(K) => {
+            mlkem::dec_seed::<K>(array_mut(key)?, c.declassify_ref(), array(seed)?)
+        }
+        _ => return None,
     }
+    Some(OK)
 }

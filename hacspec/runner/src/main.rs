@@ -1,9 +1,10 @@
 //! `tacit-runner spec|impl` answers each line `NAME LENGTH,... HEX,...` with `STATUS HEX,...`.
+//! In a request, every item of a list ends with a comma.
 
 use std::error::Error;
 use std::{env, io};
 
-use tacit_runner::{Crate, call};
+use tacit_runner::{Crate, Runner};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let which = match env::args().nth(1).as_deref() {
@@ -11,6 +12,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         Some("impl") => Crate::Impl,
         _ => return Err("usage: tacit-runner spec|impl".into()),
     };
+    let mut runner = Runner::new(which);
     for line in io::stdin().lines() {
         let line = line?;
         let [name, lengths, inputs] = line.split(' ').collect::<Vec<_>>()[..] else {
@@ -19,15 +21,16 @@ fn main() -> Result<(), Box<dyn Error>> {
         // Not zeros, so that an output that was never written shows.
         let blank = |length: &str| length.parse().map(|length| vec![0xa5; length]);
         let mut outputs = lengths
-            .split(',')
+            .split_terminator(',')
             .map(blank)
             .collect::<Result<Vec<_>, _>>()?;
         let inputs = inputs
-            .split(',')
+            .split_terminator(',')
             .map(hex::decode)
             .collect::<Result<Vec<_>, _>>()?;
         let inputs: Vec<&[u8]> = inputs.iter().map(Vec::as_slice).collect();
-        let status = call(which, name, &mut outputs, &inputs)
+        let status = runner
+            .call(name, &mut outputs, &inputs)
             .ok_or_else(|| format!("no function {name} takes these buffers"))?;
         let outputs: Vec<String> = outputs.iter().map(hex::encode).collect();
         println!("{status} {}", outputs.join(","));

@@ -1,7 +1,7 @@
 //! Wycheproof's ML-KEM cases from seed to secret, so that cargo alone checks both crates.
 //! tests/code/ runs every other vector through the same runner.
 
-use tacit_runner::{Crate, call};
+use tacit_runner::{Crate, Runner};
 use tacit_spec::mlkem::parameters::{dk_size, ek_size};
 use wycheproof::TestResult;
 use wycheproof::mlkem::{Test, TestName, TestSet};
@@ -9,20 +9,11 @@ use wycheproof::mlkem::{Test, TestName, TestSet};
 /// The public key and the shared secret, unless something was refused.
 fn run(which: Crate, k: usize, test: &Test) -> Option<[Vec<u8>; 2]> {
     let name = |operation| format!("mlkem{}_{operation}", 256 * k);
+    let mut runner = Runner::new(which);
     let mut keys = [vec![0; ek_size(k)], vec![0; dk_size(k)]];
     let mut secret = [vec![0; 32]];
-    call(
-        which,
-        &name("keypair_derand"),
-        &mut keys,
-        &[test.seed.as_ref()?],
-    )?;
-    let status = call(
-        which,
-        &name("dec"),
-        &mut secret,
-        &[test.ct.as_ref()?, &keys[1]],
-    )?;
+    runner.call(&name("keypair_derand"), &mut keys, &[test.seed.as_ref()?])?;
+    let status = runner.call(&name("dec"), &mut secret, &[test.ct.as_ref()?, &keys[1]])?;
     (status == 0).then(|| [keys[0].clone(), secret[0].clone()])
 }
 

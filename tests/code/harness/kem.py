@@ -4,9 +4,11 @@ import gzip
 import hashlib
 import random
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 
-from tests.code.harness.backends import ERROR_PUBLIC_KEY, ERROR_SECRET_KEY, OK, Backend
+from tests.code.harness.backends import Backend
+from tests.code.harness.header import Status
+from tests.code.harness.reference import SIZES
 from tests.code.harness.sources import acvp, external, packaged, parse_fields, wycheproof
 
 Q = 3329
@@ -14,40 +16,73 @@ Q = 3329
 
 @dataclass
 class Kem:
+    """An operation runs with each form of key that the backend has, and they must agree.
+
+    Its result is None if the input was refused. A wrong length goes to each function that takes a
+    length, if the backend checks lengths.
+    """
+
     backend: Backend
     n: int = 768
+    family: str = "mlkem"
+    every_form: bool = True
 
     def __post_init__(self):
-        k = self.n // 256
         self.name = f"ML-KEM-{self.n}"
-        self.ek_size, self.dk_size = 384 * k + 32, 768 * k + 96
-        self.c_size = {512: 768, 768: 1088, 1024: 1568}[self.n]
+        self.ek_size, self.dk_size, self.c_size = astuple(SIZES[self.n])
+        self.every_form &= bool(self.backend.has(f"{self.family}{self.n}_dec_expanded"))
 
-    def keypair(self, coins):
-        status, ek, dk = self.backend.call(
-            f"mlkem{self.n}_keypair_derand", [self.ek_size, self.dk_size], coins
-        )
-        assert status == OK
-        return ek, dk
+    def _call(self, operation, lengths, *inputs, error=None):
+        """The outputs, or None after this error."""
+        name = f"{self.family}{self.n}_{operation}"
+        status, *outputs = self.backend.call(name, lengths, *inputs)
+        if status == Status.OK:
+            return tuple(outputs)
+        assert (status, outputs) == (error, [bytes(length) for length in lengths]), name
+        return None
+
+    def _wrong_length(self, operation, lengths, *inputs):
+        if self.backend.checks_lengths:
+            assert self._call(operation, lengths, *inputs, error=Status.LENGTH) is None
+
+    def keypair(self, seed):
+        if len(seed) != 64:
+            self._wrong_length("dec_seed", [32], bytes(self.c_size), seed)
+            return self._wrong_length("expand_seed", [self.ek_size], seed)
+        return self._call("keypair_derand", [self.ek_size, self.dk_size], seed)
 
     def enc(self, ek, m):
-        """The ciphertext and the secret, or None if the key was refused."""
-        status, c, secret = self.backend.call(f"mlkem{self.n}_enc_derand", [self.c_size, 32], ek, m)
-        if status == OK:
-            return c, secret
-        assert (status, c, secret) == (ERROR_PUBLIC_KEY, bytes(self.c_size), bytes(32))
-        return None
+        """The ciphertext and the secret."""
+        if len(ek) != self.ek_size:
+            return self._wrong_length("expand_public", [], ek)
+        lengths, error = [self.c_size, 32], Status.PUBLIC_KEY
+        result = self._call("enc_derand", lengths, ek, m, error=error)
+        if self.every_form:
+            expanded = self._call("expand_public", [], ek, error=error) is not None
+            assert result == (self._call("enc_expanded_derand", lengths, m) if expanded else None)
+        return result
 
-    def dec(self, c, dk):
-        """The secret, or None if the key was refused."""
-        status, secret = self.backend.call(f"mlkem{self.n}_dec", [32], c, dk)
-        if status == OK:
-            return secret
-        assert (status, secret) == (ERROR_SECRET_KEY, bytes(32))
-        return None
+    def dec(self, c, dk, seed=None):
+        """The secret. With the key's seed, the seed form is tried as well."""
+        if len(dk) != self.dk_size:
+            return self._wrong_length("expand_secret", [], dk)
+        error = Status.SECRET_KEY
+        expanded = self.every_form and self._call("expand_secret", [], dk, error=error) is not None
+        if len(c) != self.c_size:
+            self._wrong_length("dec_seed", [32], c, seed or bytes(64))
+            return self._wrong_length("dec_expanded", [32], c)
+        result = self._call("dec", [32], c, dk, error=error)
+        if self.every_form:
+            assert result == (self._call("dec_expanded", [32], c) if expanded else None)
+        if self.every_form and seed:
+            assert result == self._call("dec_seed", [32], c, seed)
+            assert self._call("expand_seed", [self.ek_size], seed) == (
+                dk[-64 - self.ek_size : -64],
+            )
+            assert result == self._call("dec_expanded", [32], c)
+        return result and result[0]
 
     def fits(self, case):
-        """These functions take no lengths, so a case of another length cannot be put to them."""
         sizes = {"ek": self.ek_size, "dk": self.dk_size, "seed": 64}
         sizes |= {} if "m" in case else {"c": self.c_size}
         return all(len(case[field]) == size for field, size in sizes.items() if field in case)
@@ -56,7 +91,7 @@ class Kem:
         """Counts the cases that were accepted, were refused, and have a wrong length."""
         outcomes = Counter()
         for case in cases:
-            outcome = ("accepted" if accepts(case) else "refused") if self.fits(case) else "length"
+            outcome = "accepted" if accepts(case) else "refused" if self.fits(case) else "length"
             assert (outcome == "accepted") == is_valid(case), case["tcId"]
             outcomes[outcome] += 1
         return outcomes["accepted"], outcomes["refused"], outcomes["length"]
@@ -79,7 +114,7 @@ def cryptography_vectors(kem):
     for case in cases:
         assert kem.keypair(case["d"] + case["z"]) == (case["pk"], case["sk"])
         assert kem.enc(case["pk"], case["msg"]) == (case["ct"], case["ss"])
-        assert kem.dec(case["ct"], case["sk"]) == case["ss"]
+        assert kem.dec(case["ct"], case["sk"], case["d"] + case["z"]) == case["ss"]
         assert kem.dec(case["ct_n"], case["sk"]) == case["ss_n"]
 
 
@@ -106,9 +141,9 @@ def wycheproof_decaps(kem):
 
 def wycheproof_from_seed(kem):
     def accepts(case):
-        ek, dk = kem.keypair(case["seed"])
-        assert ek == case["ek"]
-        return _matches(kem.dec(case["c"], dk), case["K"])
+        keys = kem.keypair(case["seed"])
+        assert keys is None or keys[0] == case["ek"]
+        return keys and _matches(kem.dec(case["c"], keys[1], case["seed"]), case["K"])
 
     assert _wycheproof(kem, "", accepts) == ({512: 160, 768: 161, 1024: 162}[kem.n], 0, 40)
 
@@ -122,6 +157,7 @@ _ACCUMULATED = {
 
 
 def accumulated(kem):
+    kem = replace(kem, every_form=False)
     step = 96 + kem.c_size
     stream, results = hashlib.shake_128().digest(10_000 * step), hashlib.shake_128()
     for start in range(0, len(stream), step):
@@ -133,7 +169,7 @@ def accumulated(kem):
     assert results.hexdigest(32) == _ACCUMULATED[kem.n]
 
 
-def _flipped(data, position, rng):
+def flipped(data, position, rng):
     changed = bytearray(data)
     changed[position] ^= 1 << rng.randrange(8)
     return bytes(changed)
@@ -152,7 +188,7 @@ def every_hashed_byte_is_checked(kem):
     _, dk = kem.keypair(bytes(64))
     rng = random.Random(1)
     for position in range(kem.ek_size - 32, kem.dk_size - 32):
-        assert kem.dec(bytes(kem.c_size), _flipped(dk, position, rng)) is None
+        assert kem.dec(bytes(kem.c_size), flipped(dk, position, rng)) is None
 
 
 def every_ciphertext_byte_is_compared(kem):
@@ -160,7 +196,7 @@ def every_ciphertext_byte_is_compared(kem):
     c, _ = kem.enc(ek, bytes(32))
     rng = random.Random(2)
     for position in range(len(c)):
-        changed = _flipped(c, position, rng)
+        changed = flipped(c, position, rng)
         assert kem.dec(changed, dk) == hashlib.shake_256(dk[-32:] + changed).digest(32)
 
 
@@ -182,7 +218,10 @@ def acvp_keygen(kem):
     cases = acvp("ML-KEM-keyGen-FIPS203", parameterSet=kem.name)
     assert len(cases) == 25
     for case in cases:
-        assert kem.keypair(case["d"] + case["z"]) == (case["ek"], case["dk"])
+        seed = case["d"] + case["z"]
+        assert kem.keypair(seed) == (case["ek"], case["dk"])
+        c, secret = kem.enc(case["ek"], case["z"])
+        assert kem.dec(c, case["dk"], seed) == secret
 
 
 def acvp_encaps_and_decaps(kem):
@@ -190,11 +229,8 @@ def acvp_encaps_and_decaps(kem):
         cases = acvp("ML-KEM-encapDecap-FIPS203", parameterSet=kem.name, function=function)
         return kem.tally(cases, lambda case: case.get("testPassed", True), accepts)
 
-    assert run("encapsulation", lambda c: kem.enc(c["ek"], c["m"]) == (c["c"], c["k"])) == (
-        25,
-        0,
-        0,
-    )
+    counts = run("encapsulation", lambda c: kem.enc(c["ek"], c["m"]) == (c["c"], c["k"]))
+    assert counts == (25, 0, 0)
     assert run("decapsulation", lambda c: kem.dec(c["c"], c["dk"]) == c["k"]) == (10, 0, 0)
     assert run("encapsulationKeyCheck", lambda c: kem.enc(c["ek"], bytes(32))) == (5, 0, 5)
     assert run("decapsulationKeyCheck", lambda c: kem.dec(bytes(kem.c_size), c["dk"])) == (5, 5, 0)
@@ -217,7 +253,7 @@ def cctv_unlucky(kem):
     [case] = parse_fields(external(f"cctv/unlucky/{kem.name}.txt").read_text())
     assert kem.keypair(case["d"] + case["z"]) == (case["ek"], case["dk"])
     assert kem.enc(case["ek"], case["m"]) == (case["c"], case["K"])
-    assert kem.dec(case["c"], case["dk"]) == case["K"]
+    assert kem.dec(case["c"], case["dk"], case["d"] + case["z"]) == case["K"]
 
 
 KEM_SUITES = (
@@ -226,7 +262,6 @@ KEM_SUITES = (
     wycheproof_encaps,
     wycheproof_decaps,
     wycheproof_from_seed,
-    accumulated,
     every_coefficient_is_checked,
     every_hashed_byte_is_checked,
     every_ciphertext_byte_is_compared,

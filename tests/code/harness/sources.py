@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from functools import cache
 from pathlib import Path
 
 import cryptography_vectors
@@ -35,11 +36,13 @@ def parse_fields(text):
     return cases
 
 
+@cache
 def packaged(path):
     with cryptography_vectors.open_vector_file(path, "r") as file:
         return parse_fields(file.read())
 
 
+@cache
 def _groups(path):
     """The layout that Wycheproof and ACVP share. A case has its group's fields too."""
 
