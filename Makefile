@@ -1,15 +1,14 @@
 # Each target first installs what it needs and lacks: see scripts/setup.
 
-PREFIX ?= /usr/local
-CFLAGS ?= -O2
 BIN := .venv/bin
+C_SOURCES := $(wildcard extraction/c/*.[ch] examples/*.[ch] tests/code/*/*.[ch])
 export PYTHON
 
-.PHONY: help prove claims verify test test-all extract lib install bench lint clean
+.PHONY: help prove claims verify test test-all extract bench lint clean
 .NOTPARALLEL:
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 prove: ## Check every protocol claim; MODEL= and ENGINE= narrow it
 	@scripts/setup prove
@@ -37,37 +36,22 @@ extract: ## Rewrite extraction/c/ from hacspec/ and jasmin/
 	@scripts/setup extract
 	$(BIN)/python -m extraction
 
-lib: build/libtacit.a build/libtacit.so ## Build build/libtacit.a and build/libtacit.so
+include scripts/library.mk
 
-build/tacit.o: $(wildcard extraction/c/*)
-	@scripts/setup lib
-	@mkdir -p build
-	$(CC) $(CPPFLAGS) $(CFLAGS) -fPIC -c extraction/c/tacit.c -o $@
-
-build/libtacit.a: build/tacit.o
-	$(AR) rcs $@ $<
-
-build/libtacit.so: build/tacit.o
-	$(CC) $(LDFLAGS) -shared $< -o $@
-
-install: lib ## Install the header and the libraries under PREFIX=
-	install -d "$(DESTDIR)$(PREFIX)/include" "$(DESTDIR)$(PREFIX)/lib"
-	install -m 644 extraction/c/tacit.h "$(DESTDIR)$(PREFIX)/include"
-	install -m 644 build/libtacit.a build/libtacit.so "$(DESTDIR)$(PREFIX)/lib"
-
-bench: ## Time ML-KEM beside its peers
+bench: ## Time ML-KEM beside its peers; SET= picks 512, 768 or 1024
 	@scripts/setup bench
-	bench/run
+	bench/run $(SET)
 
 lint: ## Run the linters and the type checker
 	@scripts/setup lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	clang-format --style=file:extraction/c/.clang-format --dry-run --Werror $(C_SOURCES)
 	shellcheck scripts/setup bench/run .ci/run
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cd bench && cargo fmt --check && cargo clippy --locked --all-targets -- -D warnings
 
 clean: ## Remove all that was built or cached, except .venv
-	rm -rf build target bench/target
+	rm -rf build target bench/target tacit/crypto/*.so

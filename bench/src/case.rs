@@ -1,56 +1,72 @@
-//! The inputs that every contestant gets, and the answers that it must give.
+//! The inputs that every contestant gets, the answers that it must give, and its interface.
 
-use libcrux_ml_kem::{MlKemCiphertext, MlKemPrivateKey, MlKemPublicKey, mlkem768};
-
-pub const PUBLIC_KEY_BYTES: usize = 1184;
-pub const SECRET_KEY_BYTES: usize = 2400;
-pub const CIPHERTEXT_BYTES: usize = 1088;
-
-/// One exchange. The keys are in libcrux's wrappers of byte arrays, so that nobody pays for a copy.
+/// One exchange.
+#[derive(Clone)]
 pub struct Case {
-    pub number: usize,
     pub seed: [u8; 64],
     pub message: [u8; 32],
-    pub public_key: MlKemPublicKey<PUBLIC_KEY_BYTES>,
-    pub secret_key: MlKemPrivateKey<SECRET_KEY_BYTES>,
-    pub ciphertext: MlKemCiphertext<CIPHERTEXT_BYTES>,
+    pub public_key: Vec<u8>,
+    pub secret_key: Vec<u8>,
+    pub ciphertext: Vec<u8>,
     pub shared_secret: [u8; 32],
 }
 
-impl Case {
-    /// ML-KEM hashes its coins, so distinct numbers give unrelated keys.
-    pub fn new(number: usize) -> Self {
-        let (mut seed, mut message) = ([1; 64], [2; 32]);
-        seed[..size_of::<usize>()].copy_from_slice(&number.to_le_bytes());
-        message[..size_of::<usize>()].copy_from_slice(&number.to_le_bytes());
-        let (secret_key, public_key) = mlkem768::generate_key_pair(seed).into_parts();
-        let (ciphertext, shared_secret) = mlkem768::encapsulate(&public_key, message);
-        Self {
-            number,
-            seed,
-            message,
-            public_key,
-            secret_key,
-            ciphertext,
-            shared_secret,
-        }
-    }
+/// A case's seed and message. ML-KEM hashes its coins, so distinct numbers give unrelated keys.
+pub fn coins(number: usize) -> ([u8; 64], [u8; 32]) {
+    let (mut seed, mut message) = ([1; 64], [2; 32]);
+    seed[..size_of::<usize>()].copy_from_slice(&number.to_le_bytes());
+    message[..size_of::<usize>()].copy_from_slice(&number.to_le_bytes());
+    (seed, message)
+}
 
+impl Case {
     /// The outputs of an operation, end to end.
     pub fn answer(&self, operation: Operation) -> Vec<u8> {
         match operation {
-            Operation::Keygen => [self.public_key.as_ref(), self.secret_key.as_ref()].concat(),
-            Operation::Encaps => [self.ciphertext.as_ref(), &self.shared_secret].concat(),
-            Operation::Decaps => self.shared_secret.to_vec(),
+            (Step::Keygen, Key::Bytes) => [&self.public_key[..], &self.secret_key].concat(),
+            (Step::Keygen, Key::Expanded) => self.public_key.clone(),
+            (Step::Encaps, _) => [&self.ciphertext[..], &self.shared_secret].concat(),
+            (Step::Decaps, _) => self.shared_secret.to_vec(),
         }
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Operation {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Step {
     Keygen,
     Encaps,
     Decaps,
 }
 
-pub const OPERATIONS: [Operation; 3] = [Operation::Keygen, Operation::Encaps, Operation::Decaps];
+/// The form of the key that a step makes or takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Key {
+    /// As FIPS 203 encodes it, and checked on each use.
+    Bytes,
+    /// In the contestant's own form. Key generation still encodes the public key.
+    Expanded,
+}
+
+pub type Operation = (Step, Key);
+
+pub const OPERATIONS: [Operation; 6] = [
+    (Step::Keygen, Key::Bytes),
+    (Step::Encaps, Key::Bytes),
+    (Step::Decaps, Key::Bytes),
+    (Step::Keygen, Key::Expanded),
+    (Step::Encaps, Key::Expanded),
+    (Step::Decaps, Key::Expanded),
+];
+
+/// Takes the outputs of an operation, where they lie.
+pub type Sink<'a> = &'a mut dyn FnMut(&[&[u8]]);
+
+/// Does an operation on the case with that number.
+pub type Run = dyn FnMut(Operation, usize, Sink);
+
+/// An implementation, with the cases already in its own types, so that nobody pays for a copy.
+pub struct Contestant {
+    pub name: String,
+    pub lacks: &'static [Operation],
+    pub run: Box<Run>,
+}
