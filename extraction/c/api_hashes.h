@@ -80,6 +80,7 @@ int tacit_verify_mac(const uint8_t *expected, size_t expected_len, const uint8_t
   status = tacit_first(status, tacit_check(expected_len != 0, TACIT_ERROR_LENGTH));
   if (status == TACIT_OK) {
     bool equal;
+    tacit_bind();
     TACIT_THEN_WIPE(equal = compare_equal(expected, expected_len, received, received_len),
                     tacit_wipe_hashes);
     status = tacit_check(equal, TACIT_ERROR_MISMATCH);

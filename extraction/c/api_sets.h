@@ -26,6 +26,7 @@
 // `result` is `status = (int)` for a function that has one, and otherwise `(void)`.
 #define TACIT_RUN_KEM(result, wipe, portable, avx2, ...)                                           \
   if (status == TACIT_OK) {                                                                        \
+    tacit_bind();                                                                                  \
     TACIT_IF_AVX2(                                                                                 \
         TACIT_THEN_WIPE_VECTORS(result TACIT_AVX2(avx2)(__VA_ARGS__), TACIT_AVX2(wipe)),           \
         TACIT_THEN_WIPE(result TACIT_PORTABLE(portable)(__VA_ARGS__), TACIT_PORTABLE(wipe)));      \

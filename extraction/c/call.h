@@ -22,6 +22,7 @@ static inline void tacit_note(tacit_call *call, int status) {
 
 // `unknown` is the error if the hash is none of ours.
 static inline void tacit_begin(tacit_call *call, tacit_hash hash, int unknown) {
+  tacit_bind();
   call->size = hash == TACIT_SHA256   ? TACIT_SHA256_BYTES
                : hash == TACIT_SHA384 ? TACIT_SHA384_BYTES
                                       : 0;

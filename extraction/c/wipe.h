@@ -42,7 +42,7 @@ void tacit_wipe(void *memory, size_t size) {
 }
 
 // A dynamic linker may bind a function at its first call, and then saves every register on the
-// stack, deeper than the wipe reaches. So those first calls come before there is any secret.
+// stack, deeper than the wipe reaches. So those first calls come before any secret is read.
 static TACIT_NEVER_INLINE void tacit_bind(void) {
   static uint8_t bytes[2]; // Static, or the calls would be removed as dead. Nothing is written.
   uint8_t *volatile somewhere = bytes;
@@ -58,7 +58,7 @@ static TACIT_NEVER_INLINE void tacit_bind(void) {
   }
 
 // Runs a call, and then a wipe. The vector paths clear their registers too.
-#define TACIT_THEN_WIPE(call, wipe) (tacit_bind(), call, wipe())
+#define TACIT_THEN_WIPE(call, wipe) (call, wipe())
 #define TACIT_THEN_WIPE_VECTORS(call, wipe) TACIT_THEN_WIPE((call, tacit_wipe_vectors()), wipe)
 
 #if TACIT_WITH_X86
