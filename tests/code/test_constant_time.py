@@ -37,7 +37,7 @@ def hash_calls():
     return only(lambda call: call.function.is_of_a_hash)
 
 
-@pytest.mark.parametrize("command", matrix())
+@pytest.mark.parametrize("command", [*matrix(), *matrix(["-O2 -DTACIT_STANDARD_C"])])
 def test_the_portable_code(command):
     with under_valgrind(f"{command} {PORTABLE}") as server:
         assert server.paths == ("portable", "portable")
@@ -93,5 +93,5 @@ def test_the_declassifications_are_needed():
     """Without them the matrix's seed counts as a secret, and sampling from it as a leak."""
     command = f"gcc -O2 {PORTABLE} -DUNDER_VALGRIND"
     server = Server(command, under=VALGRIND, taints=True)
-    with pytest.raises(AssertionError, match="uninitialised"), server:
+    with pytest.raises(AssertionError, match=r"Conditional jump|Use of uninit"), server:
         server.outputs("mlkem768_keypair_derand", [1184, 2400], bytes(64))

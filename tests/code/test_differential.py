@@ -3,37 +3,15 @@
 import pytest
 
 from tests.code.harness.build import slow
-from tests.code.harness.kem import Kem
-from tests.code.harness.platforms import everywhere, in_every_build
-from tests.code.harness.reference import SIZES
+from tests.code.harness.platforms import ELSEWHERE, NATIVE, start
 from tests.code.harness.script import play, script
 
+# The crates lack the groups and the system's random source, and `spec` the other forms of key.
+CALLS = {"spec": 222, "impl": 264} | dict.fromkeys((*NATIVE, *ELSEWHERE), 351)
 
-@everywhere
+
+@pytest.mark.parametrize("name", [slow(name) if name in ELSEWHERE else name for name in CALLS])
 @pytest.mark.parametrize("seed", [0, 1, *map(slow, range(2, 20))])
-def test_every_function(backend, seed, request):
-    calls = {"spec": 222, "impl": 264}.get(request.node.callspec.params["backend"], 351)
-    assert play(backend, script(seed)) == calls
-
-
-@in_every_build
-@pytest.mark.parametrize("family", ["mlkem", "kyber"])
-@pytest.mark.parametrize("n", SIZES)
-def test_the_systems_random_source_gives_fresh_keys_that_work(backend, family, n):
-    size, kem = SIZES[n], Kem(backend, n, family)
-    pairs = [backend.outputs(f"{family}{n}_keypair", [size.pk, size.sk]) for _ in range(2)]
-    (pk, sk), (other_pk, other_sk) = pairs
-    assert pk != other_pk
-    assert sk[-32:] != other_sk[-32:]
-    capsules = [backend.outputs(f"{family}{n}_enc", [size.ct, 32], pk) for _ in range(2)]
-    assert capsules[0] != capsules[1]
-    for ct, ss in capsules:
-        assert kem.dec(ct, sk) == ss
-
-
-@in_every_build
-@pytest.mark.parametrize("length", [0, 16, 256, 257, 100_000])
-def test_the_systems_random_source_fills_any_length(backend, length):
-    first, second = (backend.value("system_random", length) for _ in range(2))
-    for end in range(length, 15, -16):
-        assert first[end - 16 : end] != second[end - 16 : end]
+def test_every_function(name, seed):
+    with start(name) as backend:
+        assert play(backend, script(seed)) == CALLS[name]

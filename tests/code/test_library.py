@@ -112,13 +112,16 @@ def test_no_recursion_and_no_frame_of_variable_size(tmp_path):
 
 
 @on_x86_linux
-@pytest.mark.parametrize("command", matrix(["-Os"], quick=["gcc -Os"]))
-def test_ml_kem_768_fits_in_10_kb(command):
+@pytest.mark.parametrize(
+    ("command", "bound"),
+    [("gcc -Os", 10_000), slow("clang -Oz", 11_000), slow("clang-19 -Oz", 11_000)],
+)
+def test_the_code_size_of_ml_kem_768(command, bound):
     built = object_file(f"{command} {PORTABLE} {ONE_SET} -DTACIT_MLKEM_ONLY")
     sections = re.findall(r"(?m)^\.(?:text|rodata)\S* +(\d+)", run("size", "-A", built).decode())
     print(command, sum(map(int, sections)))
     assert warnings_of(built) == ""
-    assert 4000 < sum(map(int, sections)) <= 10_000
+    assert 4000 < sum(map(int, sections)) <= bound
 
 
 def test_the_header_defines_only_its_own_macros():

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.code.harness.backends import Server
-from tests.code.harness.build import ONE_SET, PORTABLE, PROBES, compiled, object_file, run
+from tests.code.harness.build import PORTABLE
 from tests.code.harness.misuse import refuses_bad_input, works_in_place
 from tests.code.harness.platforms import in_every_build
 from tests.code.harness.script import check, play, script
@@ -58,8 +58,3 @@ def test_sanitisers_find_a_planted_fault(build, fault, report):
     with pytest.raises(AssertionError, match=report), Server(command, fault=fault) as server:
         for _ in range(4):  # at several alignments
             server.value("tls13_traffic_update", 32, 256, bytes(32))
-
-
-def test_threads_may_race_to_make_the_first_call():
-    command = f"gcc -O0 -fsanitize=thread -pthread {ONE_SET}"
-    run(compiled(command, PROBES / "threads.c", object_file(command)))

@@ -3,7 +3,18 @@
 import pytest
 
 from tests.code.harness.backends import Action, Server
-from tests.code.harness.build import PORTABLE, matrix, object_file, on_x86_linux, slow, warnings_of
+from tests.code.harness.build import (
+    ONE_SET,
+    PORTABLE,
+    PROBES,
+    compiled,
+    matrix,
+    object_file,
+    on_x86_linux,
+    run,
+    slow,
+    warnings_of,
+)
 from tests.code.harness.misuse import refuses_bad_input
 from tests.code.harness.platforms import (
     DEFAULT,
@@ -71,6 +82,12 @@ def test_a_path_can_be_fixed_at_build_time(flags, paths):
     with Server(f"{DEFAULT} {flags}") as server:
         assert server.paths == paths
         play(server)
+
+
+@pytest.mark.slow
+def test_threads_may_race_to_make_the_first_call():
+    command = f"gcc -O0 -fsanitize=thread -pthread {ONE_SET}"
+    run(compiled(command, PROBES / "threads.c", object_file(command)))
 
 
 def register_reports(server, lines):

@@ -1,5 +1,6 @@
 """How much stack the C uses, and that it leaves nothing there. `pytest -s` shows the figures."""
 
+import os
 import re
 import shutil
 from collections import defaultdict
@@ -38,6 +39,8 @@ def measure(command, wanted=lambda call: True, library=LIBRARY):
     """For each function, the bytes used and the bytes left behind that depend on the inputs."""
     used, left_behind = defaultdict(int), defaultdict(int)
     with Server(command, library=library) as fresh, Server(command, library=library) as keeper:
+        # CPUID gives the number of the core, which would then differ between the stacks.
+        os.sched_setaffinity(fresh.process.pid, {max(os.sched_getaffinity(0))})
         fresh.write(0, PAINT * STACK)
         first, second = (
             [first_call(fresh, keeper, *line) for line in only(wanted, script(seed, shape=0))]
@@ -48,20 +51,17 @@ def measure(command, wanted=lambda call: True, library=LIBRARY):
         if one != other and handles_secrets(call.function):
             pairs = zip(one.rjust(STACK, PAINT), other.rjust(STACK, PAINT), strict=True)
             left_behind[call.name] += sum(a != b for a, b in pairs)
-    families = defaultdict(int)
-    for name, size in used.items():
-        family = re.match(r"(?:mlkem|kyber)(\d+)|(group)|", name)
-        family = family[1] or family[2] or "the rest"
-        families[family] = max(families[family], size)
-    print(command, dict(families))
     return used, left_behind
 
 
 def check_stack(command, bound):
     used, left_behind = measure(command)
+    for part in ("512", "768", "1024", "group", "^(?!mlkem|kyber|group)"):
+        name = max((name for name in used if re.search(part, name)), key=used.get)
+        print(f"{command}: {used[name]} bytes in {name}")
     assert max(used.values()) > 2048
     assert {name: size for name, size in used.items() if size > bound} == {}
-    assert left_behind == {}
+    assert dict(left_behind) == {}
 
 
 @pytest.mark.parametrize("command", matrix())
@@ -71,12 +71,12 @@ def test_the_portable_path_fits_in_8_kib_and_wipes(command):
 
 @pytest.mark.parametrize("command", [*matrix(), slow("gcc -O2 -no-pie -fno-pie")])
 def test_the_default_path_wipes(command):
-    check_stack(command, 65536)
+    check_stack(command, 1024 * (35 if command.endswith(("-O0", "-Os")) else 32))
 
 
 def test_the_assembly_wipes():
     need_path("avx2")
-    check_stack(JASMIN, 65536)
+    check_stack(JASMIN, 1024 * 32)
 
 
 def test_a_missing_wipe_is_found(tmp_path):

@@ -5,7 +5,7 @@
 //
 // Nothing here calls memcpy or memset, so the library's calls are the first that the linker binds.
 
-#define _DEFAULT_SOURCE
+#define _DEFAULT_SOURCE 1
 #include <stdlib.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
@@ -22,6 +22,15 @@
 #else
 #define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
 #define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
+#endif
+
+#if __has_feature(memory_sanitizer)
+#include <sys/random.h>
+
+// The MSan of clang 14 knows that getrandom initialises its buffer, but not that getentropy does.
+int getentropy(void *buffer, size_t size) {
+  return size <= 256 && getrandom(buffer, size, 0) == (ssize_t)size ? 0 : -1;
+}
 #endif
 
 enum { MEMORY = 1 << 20, STACK = 1 << 17, MOST_ARGUMENTS = 8, PATIENCE_SECONDS = 600 };

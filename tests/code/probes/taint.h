@@ -1,7 +1,8 @@
 // A secret counts as uninitialised, so that valgrind (with -DUNDER_VALGRIND) or MSan reports each
 // branch and each address that depends on one. The library takes this file by -include.
 
-#include <stddef.h>
+#ifndef TAINT_H
+#define TAINT_H
 
 #ifndef __has_feature
 #define __has_feature(feature) 0
@@ -31,5 +32,7 @@ static inline int is_tainted(const unsigned char *byte) {
 #define CLASSIFY(address, size) ((void)0)
 #define TACIT_DECLASSIFY(address, size) ((void)0)
 #define is_tainted(byte) 0
+
+#endif
 
 #endif
