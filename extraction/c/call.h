@@ -30,8 +30,10 @@ static inline void tacit_begin(tacit_call *call, tacit_hash hash, int unknown) {
   call->output_count = call->value_count = 0;
 }
 
-// Sizes that the compiler knows make a few moves, and no call.
-static inline void tacit_copy_value(const tacit_call *call, uint8_t *to, const uint8_t *from) {
+// Sizes that the compiler knows make a few moves. Inlined, those could spill a secret to the frame
+// of the public function, which no wipe reaches.
+static TACIT_NEVER_INLINE void tacit_copy_value(const tacit_call *call, uint8_t *to,
+                                                const uint8_t *from) {
   if (call->size == TACIT_SHA256_BYTES) {
     memcpy(to, from, TACIT_SHA256_BYTES);
   } else {

@@ -827,7 +827,7 @@ static TACIT_INLINE int16_t field_compress(int16_t x, size_t d, uint16_t factor,
   // less. The remainder tells which.
   int16_t estimate = (int16_t)field_unsigned_high_product((uint16_t)((uint16_t)x << 4), factor);
   int16_t remainder = (int16_t)((int16_t)((uint16_t)x << d) - (int16_t)(estimate * FIELD_Q));
-  int16_t is_short = (int16_t)(((1664 - remainder) >> 15) ^ zero);
+  int16_t is_short = (int16_t)(((int16_t)(1664 - remainder) >> 15) ^ zero);
   return (int16_t)((estimate - is_short) & ((int16_t)((uint16_t)1 << d) - 1));
 }
 

@@ -83,7 +83,7 @@ pub fn compress(x: I16, d: usize, factor: u16, zero: I16) -> I16 {
     // less. The remainder tells which.
     let estimate = unsigned_high_product(x.as_u16() << 4, factor).as_i16();
     let remainder = (x << d).wrapping_sub(estimate.wrapping_mul(Q));
-    let is_short = ((I16(Q / 2) - remainder) >> 15) ^ zero;
+    let is_short = (I16(Q / 2).wrapping_sub(remainder) >> 15) ^ zero;
     (estimate - is_short) & ((1i16 << d) - 1)
 }
 
