@@ -7,6 +7,7 @@ int getentropy(void *buffer, size_t length);
 
 static bool tacit_get_entropy(uint8_t *out, size_t len) {
   const size_t most = 256;
+  tacit_clear_given(out, len); // Or Clang 14's MSan would take the bytes for unwritten.
   for (size_t done = 0; done < len; done += most) {
     if (getentropy(out + done, len - done < most ? len - done : most) != 0) {
       return false;
