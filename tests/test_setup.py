@@ -51,3 +51,24 @@ def test_it_says_what_it_installs(setup, tmp_path):
     done = setup("lib", id="echo 0", ar="true", apt_get=f'echo "$@" >> {tmp_path}/calls')
     assert (done.returncode, done.stdout) == (0, "Installing with apt: gcc libc6-dev\n")
     assert (tmp_path / "calls").read_text().endswith("gcc libc6-dev\n")
+
+
+def test_it_asks_only_for_the_packages_that_apt_has(setup, tmp_path):
+    done = setup(
+        "test-all",
+        id="echo 0",
+        cargo="echo cargo 1.99.0",
+        dpkg_query='[ "$3" = tcc ] && echo installed',
+        apt_cache='case $2 in tcc | clang-19) echo "  Candidate: 1.0" ;; *14*) echo "(none)"; esac',
+        apt_get=f'echo "$@" >> {tmp_path}/calls; [ "$1" = update ]',
+    )
+    assert "apt failed" in done.stderr
+    asked = set((tmp_path / "calls").read_text().split())
+    assert {"cmake", "pkg-config", "clang-19"} <= asked
+    assert not {"tcc", "libclang-rt-14-dev", "libnewlib-dev"} & asked
+
+
+def test_only_the_bindings_need_the_headers_of_python(setup):
+    lacking = {"python3": "case $2 in *Python.h*) false; esac", "apt_get": "false"}
+    assert "recommends coq\n" in setup("prove", **lacking).stderr
+    assert "python3-dev" in setup("bindings", **lacking).stderr

@@ -1,0 +1,6 @@
+# scripts/build_bindings.py makes this module from tacit.h.
+
+from typing import Any
+
+ffi: Any
+lib: Any

@@ -1,0 +1,168 @@
+"""ML-KEM (FIPS 203) and round-3 Kyber."""
+
+from tacit.crypto._calls import BytesLike, Function, RandomSource, call, call_drawing, exactly, text
+from tacit.crypto._native import lib
+from tacit.crypto._structs import Struct
+
+_SECRET: int = lib.TACIT_MLKEM_SHARED_SECRET_BYTES
+_SEED: int = lib.TACIT_MLKEM_SEED_BYTES
+_COINS: int = lib.TACIT_MLKEM_ENC_COINS_BYTES
+
+
+def mlkem_path() -> str:
+    """The code that ML-KEM runs on this machine: "avx2" or "portable"."""
+    return text(lib.tacit_mlkem_path())
+
+
+class Kem:
+    """A parameter set. Keys are checked on each use; `random` is the system's unless given."""
+
+    shared_secret_size = _SECRET
+    seed_size = _SEED
+    coins_size = _COINS
+
+    def __init__(self, name: str, prefix: str, level: int) -> None:
+        self.name = name
+        self.public_key_size: int = getattr(lib, f"TACIT_MLKEM{level}_PUBLIC_KEY_BYTES")
+        self.secret_key_size: int = getattr(lib, f"TACIT_MLKEM{level}_SECRET_KEY_BYTES")
+        self.ciphertext_size: int = getattr(lib, f"TACIT_MLKEM{level}_CIPHERTEXT_BYTES")
+        self._prefix = f"{prefix}{level}_"
+        self._c: dict[str, Function] = {
+            symbol.removeprefix(self._prefix): getattr(lib, symbol)
+            for symbol in dir(lib)
+            if symbol.startswith(self._prefix)
+        }
+
+    def __repr__(self) -> str:
+        return f"<{self.name}>"
+
+    def keypair(self, random: RandomSource | None = None) -> tuple[bytes, bytes]:
+        """A new public key and its secret key."""
+        pk, sk = bytes(self.public_key_size), bytes(self.secret_key_size)
+        call_drawing(self._c["keypair_rng"], random, pk, sk)
+        return pk, sk
+
+    def keypair_derand(self, seed: BytesLike) -> tuple[bytes, bytes]:
+        """The public key and the secret key of a seed, which is d || z."""
+        pk, sk = bytes(self.public_key_size), bytes(self.secret_key_size)
+        call(self._c["keypair_derand"], pk, sk, exactly("seed", seed, _SEED))
+        return pk, sk
+
+    def encapsulate(
+        self, public_key: BytesLike, random: RandomSource | None = None
+    ) -> tuple[bytes, bytes]:
+        """A ciphertext and its shared secret."""
+        pk = exactly("public_key", public_key, self.public_key_size)
+        ct, ss = bytes(self.ciphertext_size), bytes(_SECRET)
+        call_drawing(self._c["enc_rng"], random, ct, ss, pk)
+        return ct, ss
+
+    def encapsulate_derand(self, public_key: BytesLike, coins: BytesLike) -> tuple[bytes, bytes]:
+        """The same from coins, which must be fresh and secret."""
+        pk = exactly("public_key", public_key, self.public_key_size)
+        ct, ss = bytes(self.ciphertext_size), bytes(_SECRET)
+        call(self._c["enc_derand"], ct, ss, pk, exactly("coins", coins, _COINS))
+        return ct, ss
+
+    def decapsulate(self, secret_key: BytesLike, ciphertext: BytesLike) -> bytes:
+        """The shared secret. A bad ciphertext of the right length gives an unrelated one."""
+        sk = exactly("secret_key", secret_key, self.secret_key_size)
+        ss = bytes(_SECRET)
+        call(self._c["dec"], ss, exactly("ciphertext", ciphertext, self.ciphertext_size), sk)
+        return ss
+
+
+class _ExpandedKey(Struct):
+    __slots__ = ("_kem",)
+    _KIND: str
+
+    def __init__(self, kem: "MlKem") -> None:
+        super().__init__(f"{kem._prefix}{self._KIND}_key *", kem.name)
+        self._kem = kem
+
+
+class ExpandedPublicKey(_ExpandedKey):
+    """A public key that `MlKem.expand_public` has checked and unpacked."""
+
+    __slots__ = ()
+    _KIND = "public"
+
+    def encapsulate(self, random: RandomSource | None = None) -> tuple[bytes, bytes]:
+        """A ciphertext and its shared secret."""
+        ct, ss = bytes(self._kem.ciphertext_size), bytes(_SECRET)
+        call_drawing(self._kem._c["enc_expanded"], random, ct, ss, self._struct)
+        return ct, ss
+
+    def encapsulate_derand(self, coins: BytesLike) -> tuple[bytes, bytes]:
+        """The same from coins, which must be fresh and secret."""
+        m = exactly("coins", coins, _COINS)
+        ct, ss = bytes(self._kem.ciphertext_size), bytes(_SECRET)
+        call(self._kem._c["enc_expanded_derand"], ct, ss, self._struct, m)
+        return ct, ss
+
+
+class ExpandedSecretKey(_ExpandedKey):
+    """A secret key that an `MlKem` has checked and unpacked."""
+
+    __slots__ = ()
+    _KIND = "secret"
+
+    def decapsulate(self, ciphertext: BytesLike) -> bytes:
+        """The shared secret. A bad ciphertext of the right length gives an unrelated one."""
+        ct = exactly("ciphertext", ciphertext, self._kem.ciphertext_size)
+        ss = bytes(_SECRET)
+        call(self._kem._c["dec_expanded"], ss, ct, len(ct), self._struct)
+        return ss
+
+
+class MlKem(Kem):
+    """A parameter set of ML-KEM, which also has keys in seed form and expanded keys."""
+
+    def keypair_seed(self, random: RandomSource | None = None) -> tuple[bytes, bytes]:
+        """A new public key and its secret key in seed form, which is the one to store."""
+        pk, seed = bytes(self.public_key_size), bytes(_SEED)
+        call_drawing(self._c["keypair_seed"], random, pk, seed)
+        return pk, seed
+
+    def decapsulate_seed(self, seed: BytesLike, ciphertext: BytesLike) -> bytes:
+        """`decapsulate`, with a secret key in seed form."""
+        ct = exactly("ciphertext", ciphertext, self.ciphertext_size)
+        ss = bytes(_SECRET)
+        call(self._c["dec_seed"], ss, ct, len(ct), exactly("seed", seed, _SEED), _SEED)
+        return ss
+
+    def expand_public(self, public_key: BytesLike) -> ExpandedPublicKey:
+        """Checks and unpacks a public key once, so that each use of it is faster."""
+        pk = exactly("public_key", public_key, self.public_key_size)
+        key = ExpandedPublicKey(self)
+        call(self._c["expand_public"], key._struct, pk, len(pk))
+        return key
+
+    def expand_secret(self, secret_key: BytesLike) -> ExpandedSecretKey:
+        """Checks and unpacks a secret key once, so that each use of it is faster."""
+        sk = exactly("secret_key", secret_key, self.secret_key_size)
+        key = ExpandedSecretKey(self)
+        call(self._c["expand_secret"], key._struct, sk, len(sk))
+        return key
+
+    def expand_seed(self, seed: BytesLike) -> tuple[bytes, ExpandedSecretKey]:
+        """The public key and the expanded secret key of a seed."""
+        pk, key = bytes(self.public_key_size), ExpandedSecretKey(self)
+        call(self._c["expand_seed"], pk, key._struct, exactly("seed", seed, _SEED), _SEED)
+        return pk, key
+
+    def keypair_expanded(
+        self, random: RandomSource | None = None
+    ) -> tuple[bytes, ExpandedSecretKey]:
+        """A new public key, and a secret key that is never stored, such as an ephemeral one."""
+        pk, key = bytes(self.public_key_size), ExpandedSecretKey(self)
+        call_drawing(self._c["keypair_expanded"], random, pk, key._struct)
+        return pk, key
+
+
+MLKEM512 = MlKem("ML-KEM-512", "tacit_mlkem", 512)
+MLKEM768 = MlKem("ML-KEM-768", "tacit_mlkem", 768)
+MLKEM1024 = MlKem("ML-KEM-1024", "tacit_mlkem", 1024)
+KYBER512 = Kem("Kyber512", "tacit_kyber", 512)
+KYBER768 = Kem("Kyber768", "tacit_kyber", 768)
+KYBER1024 = Kem("Kyber1024", "tacit_kyber", 1024)
