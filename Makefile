@@ -20,9 +20,10 @@ claims: ## Rewrite docs/claims.md from a run with all three provers
 	$(BIN)/tacit prove --engine coq --engine tamarin --engine proverif --markdown >build/claims.md
 	mv build/claims.md docs/claims.md
 
-verify: ## Check the Coq proofs again with coqchk, and list their axioms
-	@scripts/setup prove
+verify: ## Check the proofs about the C, and the protocol checker again with coqchk
+	@scripts/setup verify
 	@$(BIN)/python -m tacit.coq.recheck
+	@$(BIN)/python -m extraction.coq
 
 test: ## Run the tests; TACIT_VECTORS= names a folder of further vectors
 	@scripts/setup test

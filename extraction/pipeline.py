@@ -1,5 +1,6 @@
 """From the sources to the generated files of extraction/c/."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -35,3 +36,18 @@ def generate() -> dict[str, str]:
         "assembly.inc": "\n".join([heading, *declarations]),
         "tacit-prefix.h": print_prefix((OUTPUT / "tacit.h").read_text(encoding="utf-8")),
     }
+
+
+def tokens(c: str) -> list[str]:
+    """All but the layout. A comment is one token, so that it cannot swallow a line unseen."""
+    pattern = r"//.*|\w+|[-+&|<>=!*^]=|<<|>>|&&|\|\||\+\+|--|\S"
+    return [token.rstrip() for token in re.findall(pattern, c.replace("\\\n", " "))]
+
+
+def stale_files() -> list[str]:
+    """Those of extraction/c/ that differ from what the sources give now."""
+    return [
+        name
+        for name, text in generate().items()
+        if tokens(text) != tokens((OUTPUT / name).read_text(encoding="utf-8"))
+    ]

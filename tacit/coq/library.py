@@ -96,9 +96,11 @@ async def _build(library: Library, sources: dict[str, str]) -> Entry:
 
 @cache
 def _sources(root: Path) -> dict[str, str]:
+    """The protocol checker. Code/ is about the C, and only `make verify` builds it."""
     return {
         ".".join(file.relative_to(root).with_suffix("").parts): file.read_text(encoding="utf-8")
         for file in sorted(root.rglob("*.v"))
+        if not file.is_relative_to(root / "Code")
     }
 
 

@@ -19,7 +19,6 @@ async def recheck() -> None:
         raise TacitError(f"coqchk refuses the library: {run.failure()}")
     print(f"Coq {version} and coqchk accept the protocol checker: {', '.join(THEOREMS)}.")
     print(f"Its axioms: {', '.join(library.axioms)}.")
-    print("Not proved: anything about the C, hacspec or Jasmin code. See docs/trust.md.")
 
 
 if __name__ == "__main__":

@@ -11,18 +11,12 @@ import pytest
 from extraction import ir, wellformed
 from extraction.evaluate import Evaluator
 from extraction.hacspec import extract, read_crates
-from extraction.pipeline import OUTPUT, ROOT, generate, modules, to_c
+from extraction.pipeline import OUTPUT, ROOT, generate, modules, stale_files, to_c, tokens
 from extraction.printer.module import BANNER
 from extraction.printer.names import scalar_type
 from extraction.walk import statements
 from tests.code.harness.build import COMPILERS, cargo, compiled, need, run
 from tests.code.harness.snippets import snippet_to_c
-
-
-def tokens(c):
-    """All but the layout. A comment is one token, so that it cannot swallow a line unseen."""
-    pattern = r"//.*|\w+|[-+&|<>=!*^]=|<<|>>|&&|\|\||\+\+|--|\S"
-    return [token.rstrip() for token in re.findall(pattern, c.replace("\\\n", " "))]
 
 
 def read_tokens(path):
@@ -34,10 +28,8 @@ def generated_in(folder):
 
 
 def test_the_committed_c_is_current():
-    generated = generate()
-    assert {path.name for path in generated_in(OUTPUT)} == set(generated)
-    stale = [name for name, text in generated.items() if tokens(text) != read_tokens(OUTPUT / name)]
-    assert not stale, "run `make extract`"
+    assert {path.name for path in generated_in(OUTPUT)} == set(generate())
+    assert not stale_files(), "run `make extract`"
 
 
 def test_the_command_writes_everything_or_names_its_refusal(tmp_path):

@@ -1,0 +1,62 @@
+"""Compiles proofs/Code/ with the IR beside it, and has coqchk check the result again."""
+
+import os
+import re
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from extraction import ir
+from extraction.coq.hints import print_hints
+from extraction.coq.modules import file_name, print_module, print_shipped
+
+
+class Rejected(Exception):
+    """Coq or coqchk did not accept a file."""
+
+
+def sources(root: Path, modules: list[ir.Module]) -> dict[str, str]:
+    """Each file's path below the logical root `Tacit`, and its text."""
+    proofs = root / "proofs"
+    files = {
+        path.relative_to(proofs).as_posix(): path.read_text(encoding="utf-8")
+        for path in sorted((proofs / "Code").rglob("*.v"))
+    }
+    for module in modules:
+        files[f"Generated/{file_name(module)}.v"] = print_module(module)
+        files[f"Generated/{file_name(module)}Hints.v"] = print_hints(module)
+    return files | {"Generated/Shipped.v": print_shipped(modules)}
+
+
+def _run(folder: Path, *command: str) -> None:
+    done = subprocess.run(
+        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
+    )
+    if done.returncode:
+        raise Rejected(re.sub(r"(?m)^(COQ|ROCQ).*\n", "", done.stdout)[:2000].rstrip())
+
+
+def _make(folder: Path, *arguments: str) -> None:
+    _run(folder, "make", "--silent", f"--jobs={os.cpu_count()}", *arguments)
+
+
+def compile_files(folder: Path, files: Mapping[str, str], *targets: str) -> None:
+    """Only a file that changed is written, so make builds only what depends on one."""
+    for stale in folder.rglob("*.v"):
+        if stale.relative_to(folder).as_posix() not in files:
+            for product in stale.parent.glob(f"{stale.stem}.*"):
+                product.unlink()
+    project = "\n".join(["-Q . Tacit", *files])
+    for name, text in {**files, "_CoqProject": project}.items():
+        path = folder / name
+        if not path.exists() or path.read_text(encoding="utf-8") != text:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+    _run(folder, "coq_makefile", "-f", "_CoqProject", "-o", "Makefile")
+    _make(folder, *targets)
+
+
+def recheck(folder: Path, files: Mapping[str, str]) -> None:
+    _make(
+        folder, "--file", str(Path(__file__).with_name("recheck.mk")), f"SOURCES={' '.join(files)}"
+    )
