@@ -1,0 +1,70 @@
+"""`make verify` claims no more than Coq proved, and only of the C that is committed."""
+
+import re
+
+import pytest
+
+from extraction.coq.__main__ import PROPERTIES
+from tests.verify.harness.native import exports
+
+pytestmark = pytest.mark.slow
+
+THEOREMS, REPORT = "proofs/Code/Theorems.v", "proofs/Code/Report.v"
+
+
+def refusal(tree):
+    done = tree.verify()
+    assert (done.returncode, done.stdout) == (1, "")
+    return done.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("theorem", "proof", "assumed"),
+    [
+        ("takes_constant_time", "Admitted.", "takes_constant_time"),
+        ("is_safe", "Proof. destruct cheat. Qed.", "cheat"),
+    ],
+    ids=["admitted", "axiom"],
+)
+def test_an_assumption_is_refused(tree, theorem, proof, assumed):
+    pattern = rf"(?s)(Theorem {theorem}\b.*?)Proof\..*?Qed\."
+    text, found = re.subn(pattern, rf"Axiom cheat : False.\n\1{proof}", tree.read(THEOREMS))
+    assert found == 1
+    tree.write(THEOREMS, text)
+    expected = rf"error: the proofs rest on [\w.]*{assumed}, which is not allowed"
+    assert re.fullmatch(expected, refusal(tree))
+
+
+def test_c_that_is_not_what_was_proved_is_refused(tree):
+    tree.replace("extraction/c/groups.inc", "UNCOMPRESSED = 4", "UNCOMPRESSED = 5")
+    assert refusal(tree).startswith("error: groups.inc is not the code that was proved")
+
+
+# Lists the table again without one entry.
+WITH_A_GAP = """
+Redirect "table" Eval vm_compute in filter (fun '(title, file, name) => negb (
+  (title =? "constant time") && (file =? "sha256_shani.inc") && (name =? "%s"))%%string) table.
+"""
+
+
+def test_the_table_marks_exactly_what_coq_lists(tree):
+    gap = ("sha256_shani.inc", "hash_digest")
+    tree.write(REPORT, tree.read(REPORT) + WITH_A_GAP % gap[1])
+    done = tree.verify()
+    assert done.returncode == 0, done.stderr
+    lines = [line.split() for line in done.stdout.splitlines() if ".inc" in line]
+    rows = {(file, name): marks for file, name, *marks in lines if not name.isdigit()}
+    totals = {file: list(map(int, counts)) for file, *counts in lines if counts[0].isdigit()}
+
+    assert list(rows) == [(f"{m.name}.inc", name) for m in tree.modules() for name in exports(m)]
+    assert [export for export, marks in rows.items() if marks[0] != "proved"] == [gap]
+    strings = tree.read("build/verify/table.out").split('"')[1::2]
+    listed = set(zip(strings[::3], strings[1::3], strings[2::3], strict=True))
+    for export, marks in rows.items():
+        assert marks == ["proved" if (p, *export) in listed else "gap" for p in PROPERTIES]
+    assert totals == {
+        file: [
+            sum(entry[:2] == (title, file) for entry in listed) for title in ("export", *PROPERTIES)
+        ]
+        for file, _ in rows
+    }

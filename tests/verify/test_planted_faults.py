@@ -1,0 +1,100 @@
+"""Coq itself refuses code with a leak or a fault, at the check that should."""
+
+from dataclasses import replace
+
+import pytest
+
+from extraction import ir
+from extraction.coq.build import Rejected
+from extraction.walk import expressions, statements, subexpressions
+
+pytestmark = pytest.mark.slow
+
+# A file, its text before and after, and an export that then leaks.
+LEAKS = {
+    "a secret branch": (
+        "hacspec/impl/src/mlkem.rs",
+        "reject |= differ(&c[start..stop], again);",
+        "if differ(&c[start..stop], again) != U8(0) { reject = U8(255); }",
+        "mlkem_dec_2",
+    ),
+    "a secret index": (
+        "jasmin/sha256/label.jinc",
+        "  text[end] = 32;\n",
+        "  reg u64 spot = (64u)digest[0];\n  text[spot] = 32;\n  text[end] = 32;\n",
+        "tls13_exporter",
+    ),
+    "a removed declassification": (
+        "jasmin/mlkem/hash.jinc",
+        "() = #declassify(status);",
+        "",
+        "mlkem512_dec",
+    ),
+    "a secret in a public result": (
+        "hacspec/spec/src/groups.rs",
+        "    group != X25519_MLKEM768 || nonzero == 1\n}",
+        "    group != X25519_MLKEM768 || nonzero == 1\n}\npub fn first(x: &[U8]) -> u8 { x[0] }",
+        "groups_first",
+    ),
+}
+
+
+@pytest.mark.parametrize("fault", LEAKS)
+def test_a_leak_is_refused(tree, fault):
+    *edit, export = LEAKS[fault]
+    tree.replace(*edit)
+    with pytest.raises(Rejected, match=rf'(?s)File "./Code/Checks/Secrecy.v".*"{export}"'):
+        tree.compile(tree.modules(), "Code/Checks/Secrecy.vo")
+
+
+# Each is on the way of this export, which is quick to check as it samples no matrix.
+EXPORT = "expanded_dec_expanded_2"
+FAULTS = {
+    "an index off by one": (
+        "hacspec/impl/src/ntt.rs",
+        "ZETAS[2 * blocks - 1 - block]",
+        "ZETAS[2 * blocks - block]",
+    ),
+    # Only a sum of sixteen large coefficients of one sign overflows then.
+    "a dropped reduction": (
+        "hacspec/impl/src/ntt.rs",
+        "inverse_layer(f, 64, 2, true);",
+        "inverse_layer(f, 64, 2, false);",
+    ),
+    "a read of an unwritten buffer": (
+        "hacspec/impl/src/expanded.rs",
+        "*ss = j(&digests[32..], c);",
+        "",
+    ),
+}
+
+
+def callees(function):
+    for statement in statements(function.body):
+        parts = (part for expr in expressions(statement) for part in subexpressions(expr))
+        yield from (p.function for p in (statement, *parts) if isinstance(p, ir.Do | ir.Call))
+
+
+def cut_down(module):
+    """To EXPORT and what it calls, if it has that."""
+    needed, kept = {EXPORT}, []
+    for function in reversed(module.functions):
+        if function.name in needed:
+            needed.update(callees(function))
+            kept.insert(0, function)
+    return replace(module, functions=tuple(kept)) if kept else module
+
+
+def check_safety(tree):
+    tree.compile(list(map(cut_down, tree.modules())), "Code/Checks/PortableSafety.vo")
+
+
+def test_the_export_is_safe_with_no_fault(tree):
+    check_safety(tree)
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_is_refused(tree, fault):
+    tree.replace(*FAULTS[fault])
+    with pytest.raises(Rejected, match=r'(?s)File "./Code/Checks/PortableSafety.*\btrue\b'):
+        check_safety(tree)
