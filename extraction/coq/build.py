@@ -7,8 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from extraction import ir
+from extraction.coq.contracts import print_annotations
 from extraction.coq.hints import print_hints
 from extraction.coq.modules import file_name, print_module, print_shipped
+from extraction.coq.specification import specification_files
 
 
 class Rejected(Exception):
@@ -25,7 +27,8 @@ def sources(root: Path, modules: list[ir.Module]) -> dict[str, str]:
     for module in modules:
         files[f"Generated/{file_name(module)}.v"] = print_module(module)
         files[f"Generated/{file_name(module)}Hints.v"] = print_hints(module)
-    return files | {"Generated/Shipped.v": print_shipped(modules)}
+        files[f"Generated/{file_name(module)}Contracts.v"] = print_annotations(module)
+    return files | specification_files(root) | {"Generated/Shipped.v": print_shipped(modules)}
 
 
 def _run(folder: Path, *command: str) -> None:

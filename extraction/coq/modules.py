@@ -2,37 +2,16 @@
 
 from extraction import ir, wellformed
 from extraction.coq.functions import FunctionPrinter, items, number
-from extraction.coq.layout import Slot, cells, integer, slots
-
-# What the glue must pass to an export beyond what its types say. An argument that is written may
-# come in blank, unless it is one of these.
-_STATES = ("secret", "state", "xss", "xes")
-# Portable code takes the coefficients of an expanded key to be as it wrote them.
-_NARROWER = {("polynomials", "(Signed 16)"): "(Unsigned 12)"}
+from extraction.coq.signatures import print_signature
 
 
 def file_name(module: ir.Module) -> str:
     return module.name.title().replace("_", "")
 
 
-def contents(slot: Slot, is_filled: bool) -> str:
-    size, type_ = cells(slot.type), integer(slot.type)
-    if size is None:
-        return f"Span {type_}"
-    if is_filled:
-        return f"Filled {_NARROWER.get((slot.name, type_), type_)} {size}"
-    return f"Blank {size}"
-
-
 def _export(index: int, function: ir.Function) -> str:
-    def entry(slot: Slot) -> str:
-        is_state = slot.mode is ir.Mode.INOUT and slot.name.partition(".")[0] in _STATES
-        return (
-            f"({slot.secrecy.name.title()}, {contents(slot, slot.mode is ir.Mode.IN or is_state)})"
-        )
-
-    signature = "; ".join(map(entry, slots(function)))
-    return f'{{| name := "{function.name}"; number := {index}; signature := [{signature}] |}}'
+    signature = print_signature(function)
+    return f'{{| name := "{function.name}"; number := {index}; signature := {signature} |}}'
 
 
 def _constant(constant: ir.Constant) -> str:

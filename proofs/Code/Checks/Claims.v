@@ -1,17 +1,21 @@
-(** Ways to say which exports of a module a theorem is about. *)
+(** Ways to say which exports of a module a theorem is about, and to join such theorems. *)
 
 From Tacit Require Export Code.Semantics.Safe.
 
-Definition fixed_lengths (m : module) : list export :=
-  let is_fixed allowed := match allowed with Span _ => false | _ => true end in
-  filter (fun e => forallb is_fixed (map snd (signature e))) (exports m).
+Definition has_span (e : export) : bool :=
+  existsb (fun p => match snd p with BlankSpan _ | Span _ _ => true | _ => false end) (signature e).
 
-(** Those whose name holds this text, and the others. *)
-Definition mentions (text : string) (e : export) : bool :=
-  if index 0 text (name e) then true else false.
-Definition with_name (text : string) : list export -> list export := filter (mentions text).
-Definition without (text : string) : list export -> list export :=
-  filter (fun e => negb (mentions text e)).
+(** Those whose name holds this text. *)
+Definition with_name (text : string) : list export -> list export :=
+  filter (fun e => if index 0 text (name e) then true else false).
+
+Lemma by_cases (test : export -> bool) (property : export -> Prop) all :
+  Forall property (filter test all) -> Forall property (filter (fun e => negb (test e)) all) ->
+  Forall property all.
+Proof.
+  rewrite !Forall_forall. intros some others e listed.
+  destruct (test e) eqn:tested; [apply some | apply others]; apply filter_In; now rewrite tested.
+Qed.
 
 Lemma on_each_width m claimed :
   Forall (fun size_bits => Forall (safe size_bits m) claimed) (size_widths m) ->

@@ -1,14 +1,12 @@
-(** Runs the safety checker on the code with SHA-NI. *)
+(** Runs the symbolic safety checker on the code with SHA-NI. *)
 
-From Tacit Require Import Code.Safety.Soundness Code.Checks.Claims.
-From Tacit Require Import Generated.Sha256Shani Generated.Sha256ShaniHints.
+From Tacit Require Import Code.Symbolic.Soundness Code.Checks.Claims.
+From Tacit Require Import Generated.Sha256Shani Generated.Sha256ShaniContracts.
 
-Definition claimed : list export := without "transcript_digest" (fixed_lengths code).
+Definition claimed : list export := exports code.
 
 Lemma safe_64 : Forall (safe 64 code) claimed.
-Proof. apply (all_safe_sound _ _ hints). vm_cast_no_check (eq_refl true). Qed.
+Proof. apply (no_refusals_sound _ _ annotations). vm_compute. reflexivity. Qed.
 
 Lemma all : Forall (safe_everywhere code) claimed.
-Proof.
-  apply on_each_width. repeat (constructor; [exact safe_64 |]). constructor.
-Qed.
+Proof. apply on_each_width. exact (Forall_cons 64 safe_64 (Forall_nil _)). Qed.

@@ -56,8 +56,9 @@ Proof.
   auto using follow_sound.
 Qed.
 
-Lemma widest_sound size_bits signature st :
-  Forall2 (fits size_bits) signature st -> forall given, widest size_bits signature = Some given ->
+Lemma widest_sound size_bits all signature st :
+  Forall2 (fits size_bits all) signature st ->
+  forall given, widest size_bits signature = Some given ->
   models given st /\ length given = length st.
 Proof.
   induction 1 as [| allowed cs signature st here _ IH]; intros given done; cbn [widest] in done.
@@ -76,7 +77,7 @@ Proof.
   intros each e accepted%each fuel st allowed. clear each. unfold never_faults in accepted.
   destruct (widest _ _) as [given |] eqn:start; [| discriminate].
   destruct (analyse_call _ _ _) as [final |] eqn:done; [| discriminate].
-  destruct (widest_sound _ _ _ allowed _ start) as [all lengths].
+  destruct (widest_sound _ _ _ _ allowed _ start) as [all lengths].
   assert (ensured : ensures (models final) (invoke leak size_bits fuel m e st)).
   { eapply call_sound; eauto. apply analyse_all_predicts. constructor. }
   now induction (invoke _ _ _ _ _ _); cbn in *; auto.

@@ -64,7 +64,7 @@ Section Platform.
     | Blank size :: rest => others <-? widest rest ;; Some (spread (size, None) :: others)
     | Filled t size :: rest =>
         others <-? widest rest ;; Some (spread (size, Some (type_range size_bits t)) :: others)
-    | Span _ :: _ => None
+    | _ => None
     end.
 
   Definition never_faults (all : list analysis) (e : export) : bool :=

@@ -60,14 +60,25 @@ Record function := { parameters : nat; body : statement }.
 
 Inductive secrecy := Public | Secret.
 
+(** How many cells a span has. Other parameters go by number. *)
+Inductive extent :=
+| AnyLength
+| UpTo (most : Z)
+| AsLongAs (other : nat)
+(** The number that another parameter holds. *)
+| CountedBy (other : nat).
+
 (** What a caller may pass for a parameter. *)
 Inductive contents :=
 (** So many cells that it need not have written. *)
 | Blank (size : Z)
 (** So many numbers of a type. *)
 | Filled (t : integer) (size : Z)
-(** Any number of them. *)
-| Span (t : integer).
+(** The same two, of a length that the caller chooses. *)
+| BlankSpan (size : extent)
+| Span (t : integer) (size : extent)
+(** Where a part starts in a whole. Two other parameters hold their lengths. *)
+| Start (part whole : nat).
 
 (** A function that the hand-written C calls. A parameter is as secret on exit as on entry. *)
 Record export := { name : string; number : nat; signature : list (secrecy * contents) }.
