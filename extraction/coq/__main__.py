@@ -50,11 +50,22 @@ def show(listed: Listed) -> None:
     Console(width=120).print(functions, totals)
 
 
+def show_specification(folder: Path) -> None:
+    """The names that Report.v has Coq print, each group as one tuple."""
+    groups = Table("The specification", "Proved", box=box.SIMPLE)
+    for group in ("theorems", "vectors", "witnesses"):
+        printed = (folder / f"{group}.out").read_text(encoding="utf-8")
+        names = re.findall(r"[\w.]+", printed[printed.index("(") : printed.index(")")])
+        groups.add_row(group.capitalize(), "\n".join(names))
+    Console(width=120).print(groups)
+
+
 def main() -> None:
     argparse.ArgumentParser(prog="python -m extraction.coq", description=__doc__).parse_args()
     print("Checking the proofs about the C. The first time takes some minutes.", file=sys.stderr)
     try:
         show(verify(BUILD))
+        show_specification(BUILD)
     except ir.Refusal as refusal:
         sys.exit(f"{refusal.position}: error: {refusal.reason}")
     except Rejected as rejection:

@@ -2,6 +2,7 @@
     *)
 
 From Tacit Require Import Code.Theorems.
+From Tacit Require Code.Spec.Vectors Code.Spec.Witnesses.
 Open Scope string_scope.
 
 Definition column {property covered} (title : string) (_ : throughout property covered) :=
@@ -15,5 +16,22 @@ Definition table := (exported ++ column "constant time" takes_constant_time ++ c
 
 Set Printing Depth 1000000.
 Redirect "table" Eval vm_compute in table.
-Definition audited := (table, same_trace).
+
+(** About the specification: theorems, published vectors, and inputs that meet the hypotheses. *)
+Import Vectors Witnesses.
+Definition theorems :=
+  (ntt_multiplies, ntt_is_inverted, decoding_undoes_encoding, encoding_undoes_decoding,
+   compression_error_is_bounded, decapsulation_finds_the_secret, rejection_is_implicit,
+   modulus_check_is_exact, hash_check_is_exact).
+Definition vectors :=
+  (ml_kem_512_vector, ml_kem_768_vector, ml_kem_1024_vector, sha3_vectors, sha2_vectors,
+   hmac_vectors, hkdf_vector, rfc8448_trace).
+Definition witnesses :=
+  (small_noise, failed_reencryption, good_encapsulation_key, bad_encapsulation_key,
+   bad_decapsulation_key).
+Redirect "theorems" Print theorems.
+Redirect "vectors" Print vectors.
+Redirect "witnesses" Print witnesses.
+
+Definition audited := (table, same_trace, theorems, vectors, witnesses).
 Redirect "axioms" Print Assumptions audited.

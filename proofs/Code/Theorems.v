@@ -38,3 +38,67 @@ Proof.
         (Forall_cons (_, _) ScheduleSafety.all (Forall_cons (_, _) Avx2Safety.all
         (Forall_cons (_, _) ShaNiSafety.all (Forall_nil _)))))).
 Qed.
+
+(** * What the specification means. Spec/Meaning.v defines each word of these statements. *)
+
+From Tacit Require Import Code.Spec.Meaning.
+From Tacit Require Code.Spec.Kem.
+
+Theorem ntt_multiplies fuel f g : (64 < fuel)%nat -> is_polynomial f -> is_polynomial g ->
+  ntt_ntt_inverse fuel (ntt_multiply_ntts (ntt_ntt fuel f) (ntt_ntt fuel g)) = times f g.
+Proof. intros enough. exact (Transform.ntt_multiplies fuel enough f g). Qed.
+
+Theorem ntt_is_inverted fuel f : (64 < fuel)%nat -> is_polynomial f ->
+  ntt_ntt_inverse fuel (ntt_ntt fuel f) = f /\ ntt_ntt fuel (ntt_ntt_inverse fuel f) = f.
+Proof.
+  intros enough valid.
+  exact (conj (Transform.inverse_of_ntt _ enough f valid)
+              (Transform.ntt_of_inverse _ enough f valid)).
+Qed.
+
+Theorem decoding_undoes_encoding f d : 1 <= d <= 12 -> array_of 256 (Z.min (2 ^ d) q) f ->
+  conversion_byte_decode (conversion_byte_encode (blank (32 * d)) f d) d = f.
+Proof. exact (Encoding.decode_encode f d). Qed.
+
+(** Unless [d] is 12, every packed number is below q. *)
+Theorem encoding_undoes_decoding bytes d : 1 <= d <= 12 -> array_of (32 * d) 256 bytes ->
+  conversion_byte_encode (blank (32 * d)) (conversion_byte_decode bytes d) d = bytes <->
+  forall i, 0 <= i < 256 -> packed bytes d i < q.
+Proof. exact (Encoding.encode_decode bytes d). Qed.
+
+(** The bound is q / 2ᵈ⁺¹, rounded. *)
+Theorem compression_error_is_bounded d f : 1 <= d < 12 -> is_polynomial f ->
+  Forall (fun x => magnitude x <= (q + 2 ^ d) / 2 ^ (d + 1)) (rounding d f).
+Proof. exact (Compression.rounding_is_small d f). Qed.
+
+Section EachParameterSet.
+  Variables (p : parameter_set) (fuel : nat).
+  Hypotheses (listed : In p parameter_sets) (enough : (64 < fuel)%nat).
+  Notation k := (rank p).
+
+  Theorem decapsulation_finds_the_secret d z m :
+    len z = 32 -> array_of 32 256 m -> noise_is_small p fuel d z m ->
+    exists c key, encaps p fuel (fst (key_gen p fuel d z)) m = (c, key, OK) /\
+                  decaps p fuel (snd (key_gen p fuel d z)) c = (key, OK).
+  Proof. intros size. exact (Kem.decaps_encaps p fuel listed enough d z size m). Qed.
+
+  (** A ciphertext that fails re-encryption yields J(z ‖ c). *)
+  Theorem rejection_is_implicit dk c key again :
+    len dk = 768 * k + 96 -> len c = ciphertext_size p -> passes_hash_check p dk ->
+    reencryption p fuel dk c = (key, again) ->
+    (c = again -> decaps p fuel dk c = (key, OK)) /\
+    (c <> again -> decaps p fuel dk c = (functions_j (slice dk (768 * k + 64) 32) c, OK)).
+  Proof. exact (Kem.decaps_compares p fuel listed enough dk c key again). Qed.
+
+  (** FIPS 203, 7.2 and 7.3. The lengths that their type checks ask for are hypotheses. *)
+  Theorem modulus_check_is_exact ek m : array_of (384 * k + 32) 256 ek ->
+    (passes_modulus_check p ek -> snd (encaps p fuel ek m) = OK) /\
+    (~ passes_modulus_check p ek ->
+     encaps p fuel ek m = (blank (ciphertext_size p), blank 32, INVALID_ENCAPSULATION_KEY)).
+  Proof. exact (Kem.encaps_checks p fuel listed ek m). Qed.
+
+  Theorem hash_check_is_exact dk c : len dk = 768 * k + 96 ->
+    (passes_hash_check p dk -> snd (decaps p fuel dk c) = OK) /\
+    (~ passes_hash_check p dk -> decaps p fuel dk c = (blank 32, INVALID_DECAPSULATION_KEY)).
+  Proof. exact (Kem.decaps_checks p fuel listed dk c). Qed.
+End EachParameterSet.
