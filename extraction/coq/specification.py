@@ -61,6 +61,7 @@ def _print_case(title: str, case: Mapping[str, str]) -> str:
 
 
 def _print_vectors() -> str:
+    """rfc8448.toml is a link to the file that the tests of the C read."""
     traces = tomllib.loads(Path(__file__).with_name("rfc8448.toml").read_text(encoding="utf-8"))
     trace = traces["Simple 1-RTT Handshake"]
     cases = {title: _case(*source) for title, source in _CASES.items()}

@@ -52,11 +52,12 @@ Record follows (k : Z) (p : parameter_set) : Prop := {
       (if negb (internal_equal c kept) then functions_j (slice dk (768 * k + 64) 32) c else key, OK)
 }.
 
+(** This is instant when the two sides agree. When they differ, Coq would try to run them. *)
 Lemma all_follow p : In p parameter_sets -> follows (rank p) p.
 Proof.
   intros [<- | [<- | [<- | []]]]; (split; [cbn; lia | cbn; lia | cbn; lia | intros ..]);
     match goal with |- ?extracted = _ => exact_no_check (eq_refl extracted) end.
-Qed.
+Timeout 20 Qed.
 
 Section Kem.
   Variables (p : parameter_set) (fuel : nat) (listed : In p parameter_sets).
