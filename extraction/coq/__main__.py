@@ -18,6 +18,8 @@ from tacit.coq.library import axioms_in
 BUILD = ROOT / "build" / "verify"
 PROPERTIES = ("constant time", "safe", "equals the specification")
 ALLOWED_AXIOMS: frozenset[str] = frozenset()
+# Wider than any row, so that no name is cut short.
+_CONSOLE = Console(width=160)
 
 Listed = dict[str, list[tuple[str, str]]]
 """Under "export" and under each property, the file and the name of some functions."""
@@ -47,7 +49,7 @@ def show(listed: Listed) -> None:
     for file in dict.fromkeys(file for file, _ in listed["export"]):
         counts = (sum(f == file for f, _ in listed[title]) for title in ("export", *PROPERTIES))
         totals.add_row(file, *map(str, counts))
-    Console(width=120).print(functions, totals)
+    _CONSOLE.print(functions, totals)
 
 
 def show_specification(folder: Path) -> None:
@@ -57,7 +59,7 @@ def show_specification(folder: Path) -> None:
         printed = (folder / f"{group}.out").read_text(encoding="utf-8")
         names = re.findall(r"[\w.]+", printed[printed.index("(") : printed.index(")")])
         groups.add_row(group.capitalize(), "\n".join(names))
-    Console(width=120).print(groups)
+    _CONSOLE.print(groups)
 
 
 def main() -> None:

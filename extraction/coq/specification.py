@@ -10,6 +10,7 @@ import cryptography_vectors
 from extraction import ir
 from extraction.coq.gallina import print_functions
 from extraction.hacspec import extract, read_crates
+from extraction.pipeline import ROOT
 
 # For each name in Coq: a file of `cryptography_vectors`, and the number of a case in it. Each
 # hash's message is longer than its block.
@@ -61,8 +62,7 @@ def _print_case(title: str, case: Mapping[str, str]) -> str:
 
 
 def _print_vectors() -> str:
-    """rfc8448.toml is a link to the file that the tests of the C read."""
-    traces = tomllib.loads(Path(__file__).with_name("rfc8448.toml").read_text(encoding="utf-8"))
+    traces = tomllib.loads((ROOT / "tests" / "code" / "rfc8448.toml").read_text(encoding="utf-8"))
     trace = traces["Simple 1-RTT Handshake"]
     cases = {title: _case(*source) for title, source in _CASES.items()}
     cases["rfc8448"] = trace["given"] | trace["derived"]

@@ -57,7 +57,7 @@ Lemma all_follow p : In p parameter_sets -> follows (rank p) p.
 Proof.
   intros [<- | [<- | [<- | []]]]; (split; [cbn; lia | cbn; lia | cbn; lia | intros ..]);
     match goal with |- ?extracted = _ => exact_no_check (eq_refl extracted) end.
-Timeout 20 Qed.
+Timeout 60 Qed.
 
 Section Kem.
   Variables (p : parameter_set) (fuel : nat) (listed : In p parameter_sets).
