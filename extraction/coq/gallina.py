@@ -14,8 +14,8 @@ from extraction.walk import expressions, operands, root, statements, subexpressi
 # Coq's keywords, and the names that the printed terms use.
 _RESERVED = """
     as at by cofix else end exists exists2 fix for forall fun if in let match mod return then using
-    where with bool false list negb true tt low_bits rotate_left rotate_right filled first_result
-    for_each fuel inner_array item len slice splice update while
+    where with bool false list negb true tt low_bits signed_bits rotate_left rotate_right filled
+    first_result for_each fuel inner_array item len slice splice update while digits from_digits
 """
 
 _OPERATORS = {
@@ -24,13 +24,13 @@ _OPERATORS = {
     ir.Op.MUL: "{a} * {b}",
     ir.Op.DIV: "{a} / {b}",
     ir.Op.REM: "{a} mod {b}",
-    ir.Op.WRAPPING_ADD: "low_bits {bits} ({a} + {b})",
-    ir.Op.WRAPPING_SUB: "low_bits {bits} ({a} - {b})",
-    ir.Op.WRAPPING_MUL: "low_bits {bits} ({a} * {b})",
+    ir.Op.WRAPPING_ADD: "{wrap} ({a} + {b})",
+    ir.Op.WRAPPING_SUB: "{wrap} ({a} - {b})",
+    ir.Op.WRAPPING_MUL: "{wrap} ({a} * {b})",
     ir.Op.AND: "Z.land {a} {b}",
     ir.Op.OR: "Z.lor {a} {b}",
     ir.Op.XOR: "Z.lxor {a} {b}",
-    ir.Op.SHL: "low_bits {bits} (Z.shiftl {a} {b})",
+    ir.Op.SHL: "{wrap} (Z.shiftl {a} {b})",
     ir.Op.SHR: "Z.shiftr {a} {b}",
     ir.Op.ROTL: "rotate_left {bits} {a} {b}",
     ir.Op.ROTR: "rotate_right {bits} {a} {b}",
@@ -43,6 +43,9 @@ _OPERATORS = {
     ir.Op.BOTH: "{a} && {b}",
     ir.Op.EITHER: "{a} || {b}",
 }
+
+# Where a call leaves an empty array that it writes.
+_DISCARDED = ir.Var("_", ir.BOOL)
 
 
 def _comment(text: str) -> str:
@@ -68,6 +71,24 @@ def _nested(text: str) -> str:
 
 def _bits(type_: ir.Type) -> int:
     return type_.bits if isinstance(type_, ir.Int) else 64
+
+
+def _is_signed(type_: ir.Type) -> bool:
+    return isinstance(type_, ir.Int) and type_.signed
+
+
+def _is_bytes(type_: ir.Type) -> bool:
+    return isinstance(type_, ir.Array) and type_.element == ir.Int(8)
+
+
+def _wrap(type_: ir.Type) -> str:
+    return f"{'signed' if _is_signed(type_) else 'low'}_bits {_bits(type_)}"
+
+
+def _holds(wide: ir.Type, narrow: ir.Type) -> bool:
+    if _is_signed(wide) == _is_signed(narrow):
+        return _bits(narrow) <= _bits(wide)
+    return _is_signed(wide) and _bits(narrow) < _bits(wide)
 
 
 def _returns(block: ir.Block) -> bool:
@@ -96,13 +117,13 @@ class _Printer:
         match type_:
             case ir.Bool():
                 return "bool"
-            case ir.Size() | ir.Int(signed=False):
+            case ir.Size() | ir.Int():
                 return "Z"
             case ir.Array(element):
                 return f"(list {self.type(element)})"
             case ir.Record(name):
                 return name
-        raise self.refusal("a signed number or a vector")
+        raise self.refusal("a vector")
 
     def zeros(self, type_: ir.Type) -> str:
         match type_:
@@ -120,6 +141,8 @@ class _Printer:
                 return self.name(expr)
             case ir.Global(name):
                 return name
+            case ir.Literal(value) if value < 0:
+                return f"({value})"
             case ir.Literal(value, type_):
                 return str(bool(value)).lower() if type_ == ir.BOOL else str(value)
             case ir.Index(base, index):
@@ -127,6 +150,8 @@ class _Printer:
                 return f"({read} {self.expr(base)} {self.expr(index)})"
             case ir.Slice(base, start, length):
                 return f"(slice {self.expr(base)} {self.expr(start)} {self.expr(length)})"
+            case ir.View(base, offset, ir.Int(bits, False)) if _is_bytes(base.type):
+                return f"(from_digits 8 (slice {self.expr(base)} {self.expr(offset)} {bits // 8}))"
             case ir.Field(base, name):
                 return f"({self.type(base.type)}_{name} {self.expr(base)})"
             case ir.Elements(items):
@@ -137,13 +162,24 @@ class _Printer:
                 return f"(len {self.name(span)})"
             case ir.Unary(ir.UnaryOp.NOT, operand):
                 return f"(negb {self.expr(operand)})"
+            case ir.Unary(ir.UnaryOp.BARRIER, operand):
+                return self.expr(operand)
+            case ir.Unary(ir.UnaryOp.NEGATE, operand) if _is_signed(expr.type):
+                return f"(- {self.expr(operand)})"
+            case ir.Unary(ir.UnaryOp.COMPLEMENT, operand) if _is_signed(expr.type):
+                return f"(-1 - {self.expr(operand)})"
             case ir.Unary(ir.UnaryOp.COMPLEMENT, operand):
                 return f"({2 ** _bits(expr.type) - 1} - {self.expr(operand)})"
+            case ir.Binary(ir.Op.DIV | ir.Op.REM, left) if _is_signed(left.type):
+                raise self.refusal("a signed division")
             case ir.Binary(op, left, right):
                 a, b = self.expr(left), self.expr(right)
-                return f"({_OPERATORS[op].format(a=a, b=b, bits=_bits(left.type))})"
-            case ir.Cast(operand, type_) if _bits(type_) < _bits(operand.type):
-                return f"(low_bits {_bits(type_)} {self.expr(operand)})"
+                bits, wrap = _bits(left.type), _wrap(left.type)
+                return f"({_OPERATORS[op].format(a=a, b=b, bits=bits, wrap=wrap)})"
+            case ir.Cast(operand) if operand.type == ir.BOOL:
+                return f"(Z.b2z {self.expr(operand)})"
+            case ir.Cast(operand, type_) if not _holds(type_, operand.type):
+                return f"({_wrap(type_)} {self.expr(operand)})"
             case ir.Cast(operand):
                 return self.expr(operand)
             case ir.Call(name, arguments) if not self.written(name, arguments):
@@ -159,10 +195,7 @@ class _Printer:
 
     def written(self, name: str, arguments: Sequence[ir.Expr]) -> list[ir.Place]:
         written = self.passed(name, arguments, ir.Mode.IN)
-        places = [argument for argument in written if isinstance(argument, ir.Place)]
-        if places != written:
-            raise self.refusal("an empty array that is written")
-        return places
+        return [a if isinstance(a, ir.Place) else _DISCARDED for a in written]
 
     def effect(self, statement: ir.Statement) -> tuple[list[ir.Place], str] | None:
         """The places that a simple statement writes, and the tuple of their new values."""
@@ -182,7 +215,7 @@ class _Printer:
     def changed(self, block: ir.Block) -> list[str]:
         """The variables from outside a block that it writes."""
         inside = list(statements(block))
-        own = [s.variable for s in inside if isinstance(s, ir.Let)]
+        own = [_DISCARDED, *(s.variable for s in inside if isinstance(s, ir.Let))]
         roots = (root(place) for s in inside if (e := self.effect(s)) for place in e[0])
         outer = (self.name(r) for r in roots if isinstance(r, ir.Var) and r not in own)
         return list(dict.fromkeys(outer))
@@ -195,6 +228,9 @@ class _Printer:
                 return self.store(base, f"(update {self.expr(base)} {self.expr(index)} {value})")
             case ir.Slice(base, start):
                 return self.store(base, f"(splice {self.expr(base)} {self.expr(start)} {value})")
+            case ir.View(base, offset, ir.Int(bits, False)) if _is_bytes(base.type):
+                part = ir.Slice(base, offset, ir.Literal(bits // 8, ir.SIZE))
+                return self.store(part, f"(digits 8 {bits // 8} {value})")
             case ir.Field(base, name) if isinstance(record := base.type, ir.Record):
                 members = (
                     value if m.name == name else self.expr(ir.Field(base, m.name, m.type))
@@ -250,6 +286,9 @@ class _Printer:
                 return then()
             case ir.Let(_, variable, None) if self.is_overwritten(variable, later):
                 return then()
+            case ir.Return(at, ir.Call(name, arguments) as call) if self.written(name, arguments):
+                result = ir.Var("result'", call.type)
+                return then((ir.Let(at, result, call), ir.Return(at, result)))
             case ir.Return(_, value):
                 return returning([self.expr(value)] if value else [])
             case ir.If(_, condition, yes, no) if _returns(yes + no):
