@@ -31,7 +31,8 @@ def sources(root: Path, modules: list[ir.Module]) -> dict[str, str]:
         files[f"Generated/{file_name(module)}Contracts.v"] = print_annotations(module)
         if not module.features:
             files[f"Generated/{file_name(module)}Gallina.v"] = print_functions(module)
-    return files | specification_files(root) | {"Generated/Shipped.v": print_shipped(modules)}
+    files |= specification_files(root, modules)
+    return files | {"Generated/Shipped.v": print_shipped(modules)}
 
 
 def _run(folder: Path, *command: str) -> None:

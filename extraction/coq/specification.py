@@ -2,12 +2,13 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import cryptography_vectors
 
 from extraction import ir
+from extraction.coq.equalities import print_equalities
 from extraction.coq.gallina import print_functions
 from extraction.hacspec import extract, read_crates
 from extraction.pipeline import ROOT
@@ -73,7 +74,11 @@ def _print_vectors() -> str:
     )
 
 
-def specification_files(root: Path) -> dict[str, str]:
+def specification_files(root: Path, shipped: Sequence[ir.Module] = ()) -> dict[str, str]:
     """Each file's path below the logical root `Tacit`, and its text."""
-    files = {f"Generated/{m.name}.v": print_functions(m) for m in specification(root)}
+    kems, schedules = specification(root)
+    files = {f"Generated/{m.name}.v": print_functions(m) for m in (kems, schedules)}
+    for module in shipped:
+        if module.name == "key_schedules":
+            files["Generated/ScheduleEqualities.v"] = print_equalities(module, schedules)
     return files | {"Generated/Published.v": _print_vectors()}
