@@ -1,15 +1,14 @@
-(** Runs the safety checker on ML-KEM with AVX2. *)
+(** Runs the symbolic safety checker on ML-KEM with AVX2. *)
 
-From Tacit Require Import Code.Safety.Soundness Code.Checks.Claims.
-From Tacit Require Import Generated.MlkemAvx2 Generated.MlkemAvx2Hints.
+From Tacit Require Import Code.Symbolic.Soundness Code.Checks.Claims.
+From Tacit Require Import Generated.MlkemAvx2 Generated.MlkemAvx2Contracts.
 
-(** Encapsulation and decapsulation with an expanded key, which sample no matrix. *)
-Definition claimed : list export := with_name "c_expanded" (exports code).
+Definition claimed : list export := exports code.
 
 Lemma safe_64 : Forall (safe 64 code) claimed.
-Proof. apply (all_safe_sound _ _ hints). vm_cast_no_check (eq_refl true). Qed.
+Proof.
+  apply (no_refusals_sound _ _ annotations). vm_cast_no_check (eq_refl (@nil (string * string))).
+Qed.
 
 Lemma all : Forall (safe_everywhere code) claimed.
-Proof.
-  apply on_each_width. repeat (constructor; [exact safe_64 |]). constructor.
-Qed.
+Proof. apply on_each_width. exact (Forall_cons 64 safe_64 (Forall_nil _)). Qed.

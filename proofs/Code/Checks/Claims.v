@@ -5,10 +5,6 @@ From Tacit Require Export Code.Semantics.Safe.
 Definition has_span (e : export) : bool :=
   existsb (fun p => match snd p with BlankSpan _ | Span _ _ => true | _ => false end) (signature e).
 
-(** Those whose name holds this text. *)
-Definition with_name (text : string) : list export -> list export :=
-  filter (fun e => if index 0 text (name e) then true else false).
-
 Lemma by_cases (test : export -> bool) (property : export -> Prop) all :
   Forall property (filter test all) -> Forall property (filter (fun e => negb (test e)) all) ->
   Forall property all.

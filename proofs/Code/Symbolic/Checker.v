@@ -24,6 +24,9 @@ Fixpoint separate (given : views) : bool :=
 Fixpoint all_readable (given : views) : search unit :=
   match given with [] => yield tt | a :: rest => readable (seen (fst a)) ;;; all_readable rest end.
 
+Definition sole_operand (given : views) : search tracked :=
+  match given with [a] => yield (entry (seen (fst a)) 0) | _ => yield None end.
+
 Fixpoint write_back (f : footprint) (s : layout) (given : views) (final : layout) : search layout :=
   match given with
   | [] => yield s
@@ -127,7 +130,8 @@ Section Body.
         x <~ reckon s a ;; match x with Some x => wrapped size_bits t x | None => yield None end
     | Choice test a b =>
         zero <~ chain (reckon s test) is_zero ;; if zero then reckon s b else reckon s a
-    | Apply _ operands => given <~ survey s operands ;; all_readable given ;;; yield None
+    | Apply i operands =>
+        given <~ survey s operands ;; all_readable given ;;; result_of i (sole_operand given)
     | Call g arguments =>
         given <~ survey s arguments ;; insist "a write in a value" (negb (existsb snd given)) ;;;
         final <~ transform g ([blank (fixed 1)] :: shapes given) ;;
@@ -184,7 +188,7 @@ Section Body.
         fill f s w (count (seen w)) None
     | Copy target source =>
         a <~ look s target ;; b <~ look s source ;; insist "an overlap" (distinct a b) ;;;
-        readable (seen b) ;;; fill f s a (count (seen b)) (leading (seen b))
+        readable (seen b) ;;; fill f s a (count (seen b)) (entry (seen b) 0)
     | Clear p => a <~ look s p ;; fill f s a (count (seen a)) (Some (fixed 0))
     | Do g arguments =>
         given <~ survey s arguments ;; insist "an overlap" (separate given) ;;;

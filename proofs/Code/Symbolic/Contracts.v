@@ -58,15 +58,16 @@ Section Platform.
     | AnyLength => []
     | UpTo most => [Ordered cells [(most, One)]]
     | AsLongAs other => equal (LengthOf other)
-    | CountedBy other => equal (Now other)
+    | CountedBy other => equal (Now other 0)
     end.
 
   Definition about_cells (x : nat) (t : integer) : list claim :=
-    [Written x [] [(1, LengthOf x)]; Ranged x (type_range size_bits t)].
+    [Written x [] [] [(1, LengthOf x)]; Ranged x (type_range size_bits t)].
 
-  Definition about_scalar (x : nat) (r : range) : list claim :=
+  Definition about_first (x : nat) (r : range) : list claim :=
     match r with
-    | Between low high => [Ordered [(low, One)] [(1, Now x)]; Ordered [(1, Now x)] [(high, One)]]
+    | Between low high =>
+        [Ordered [(low, One)] [(1, Now x 0)]; Ordered [(1, Now x 0)] [(high, One)]]
     | Any => []
     end.
 
@@ -75,12 +76,12 @@ Section Platform.
     | Blank size => [Sized x (Z.max 0 size)]
     | Filled t size =>
         Sized x (Z.max 0 size) :: about_cells x t ++
-        if size =? 1 then about_scalar x (type_range size_bits t) else []
+        if 0 <? size then about_first x (type_range size_bits t) else []
     | BlankSpan size => about_span x size
     | Span t size => about_span x size ++ about_cells x t
     | Start part whole =>
-        [Sized x 1; Written x [] [(1, One)]; Ordered [] [(1, Now x)];
-         Ordered [(1, Now x); (1, Now part)] [(1, Now whole)]]
+        [Sized x 1; Written x [] [] [(1, One)]; Ordered [] [(1, Now x 0)];
+         Ordered [(1, Now x 0); (1, Now part 0)] [(1, Now whole 0)]]
     end.
 
   Fixpoint about_all (x : nat) (signature : list contents) : list claim :=

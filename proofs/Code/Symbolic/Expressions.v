@@ -59,6 +59,16 @@ Proof.
     now rewrite map_app, <- first, <- others.
 Qed.
 
+Lemma sole_operand_sound (P : condition) st given actual zs :
+  concat (passed actual) = map Some zs -> (forall v, P v -> show_all st given actual v) ->
+  finds P (sole_operand given) (fun a => stands a (nth 0 zs 0)).
+Proof.
+  intros numbers all. destruct given as [| a [|]]; apply follows_yield; try easy.
+  intros v one%all. revert numbers. inversion_clear one as [| ? r ? ? [[_ _ described _] _] none].
+  inversion_clear none. cbn [passed map concat]. rewrite app_nil_r. intros numbers.
+  apply (entry_sound _ _ 0) in described. rewrite numbers in described. now destruct zs.
+Qed.
+
 Lemma write_back_sound f origin given : separate given = true ->
   forall (P : condition) s st actual final results,
   (forall v, P v -> show_all st given actual v) ->
@@ -167,8 +177,9 @@ Section Expressions.
     - (* Apply *)
       intros i operands list P now. pace list as given actual.
       step (all_readable_sound st _ _ actual) as ?.
-      note (exists zs, concat (passed actual) = map Some zs) as [zs ->]; [assumption |].
-      rewrite numbers_map. now apply follows_yield.
+      note (exists zs, concat (passed actual) = map Some zs) as [zs all]; [assumption |].
+      rewrite all, numbers_map. apply result_of_sound, (sole_operand_sound _ st _ actual _ all).
+      now pointwise.
     - (* Call *)
       intros g arguments list P now. pace list as given actual. apply follows_insist. intros pure.
       note (existsb snd actual = existsb snd given) as ->; [eauto using same_outputs |].

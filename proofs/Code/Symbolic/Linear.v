@@ -87,18 +87,49 @@ Proof.
   apply as_number_sound, (f_equal (eval v)) in zero. evaluate. lia.
 Qed.
 
+(** [a / d] rounded down, if [d] divides each coefficient. *)
+Definition divided (d : Z) (a : linear) : option linear :=
+  provided (0 <? d) && forallb (fun t => snd t mod d =? 0) (terms a),
+  Some {| terms := map (fun t => (fst t, snd t / d)) (terms a); constant := constant a / d |}.
+
+Lemma divided_sound v d a q :
+  divided d a = Some q -> 0 < d /\ eval v a = d * eval v q + constant a mod d.
+Proof.
+  unfold divided. destruct (_ && _) eqn:exact; intros [= <-].
+  apply andb_prop in exact as [positive%Z.ltb_lt all]. split; [assumption |]. unfold eval. cbn.
+  rewrite (Z.div_mod (constant a) d) at 1 by lia.
+  induction (terms a) as [| [x c] ts IH]; cbn in *; [ring |].
+  apply andb_prop in all as [here%Z.eqb_eq rest%IH]. apply Z.div_exact in here; [| lia].
+  rewrite here at 1. lia.
+Qed.
+
 (** A fact is a form that is not negative. *)
 Definition hold (v : valuation) : list linear -> Prop := Forall (fun f => 0 <= eval v f).
 
 Fixpoint same_terms (a b : list (positive * Z)) : bool :=
   match a, b with
-  | (x, c) :: a, (y, d) :: b => if (x =? y)%positive then (c =? d) && same_terms a b else false
+  | (x, c) :: a, (y, d) :: b =>
+      if (x =? y)%positive then if c =? d then same_terms a b else false else false
   | [], [] => true
   | _, _ => false
   end.
 
 Definition subsumed (f g : linear) : bool :=
   if same_terms (terms f) (terms g) then constant g <=? constant f else false.
+
+(** The least value of some terms, by the facts that bound one symbol each. The newest is best. *)
+Fixpoint least_total (facts : list linear) (ts : list (positive * Z)) : option Z :=
+  match ts with
+  | [] => Some 0
+  | (x, c) :: rest =>
+      bound <-? List.find (fun f => same_terms (terms f) [(x, Z.sgn c)]) facts ;;
+      others <-? least_total facts rest ;; Some (others - Z.abs c * constant bound)
+  end.
+
+(** To drop a fact is always sound. To keep these would make the list grow exponentially. *)
+Definition redundant (f : linear) (facts : list linear) : bool :=
+  if match least_total facts (terms f) with Some z => 0 <=? z + constant f | None => false end
+  then true else existsb (subsumed f) facts.
 
 (** What follows from two facts without their newest symbol. *)
 Definition eliminate (f g : linear) : option linear :=
@@ -109,6 +140,19 @@ Definition eliminate (f g : linear) : option linear :=
   | _, _ => None
   end.
 
+(** Symbols are whole numbers, so [2 x >= 1] is [x >= 1]. *)
+Definition tightened (f : linear) : linear :=
+  let d := fold_right (fun t => Z.gcd (snd t)) 0 (terms f) in
+  if d =? 1 then f else match divided d f with Some q => q | None => f end.
+
+Lemma tightened_sound v f : 0 <= eval v f -> 0 <= eval v (tightened f).
+Proof.
+  unfold tightened. generalize (fold_right (fun t => Z.gcd (snd t)) 0 (terms f)). intros d natural.
+  destruct (d =? 1); [assumption |]. destruct (divided d f) eqn:exact; [| assumption].
+  apply (divided_sound v) in exact as [positive sum].
+  pose proof (Z.mod_pos_bound (constant f) d). nia.
+Qed.
+
 (** [None] is a contradiction. *)
 Fixpoint saturate (depth : nat) (f : linear) (facts : list linear) : option (list linear) :=
   match depth, as_number f with
@@ -117,14 +161,14 @@ Fixpoint saturate (depth : nat) (f : linear) (facts : list linear) : option (lis
   | S depth, None =>
       let combine g so_far :=
         match eliminate f g with
-        | Some h => more <-? so_far ;; saturate depth h more
+        | Some h => more <-? so_far ;; saturate depth (tightened h) more
         | None => so_far
         end
-      in if existsb (subsumed f) facts then Some facts
+      in if redundant f facts then Some facts
          else fold_right combine (Some (f :: facts)) facts
   end.
 
-Definition learn : linear -> list linear -> option (list linear) := saturate 100.
+Definition learn (f : linear) : list linear -> option (list linear) := saturate 100 (tightened f).
 
 Lemma eliminate_sound v f g h :
   eliminate f g = Some h -> 0 <= eval v f -> 0 <= eval v g -> 0 <= eval v h.
@@ -136,15 +180,16 @@ Qed.
 Lemma learn_sound v f facts :
   0 <= eval v f -> hold v facts -> exists more, learn f facts = Some more /\ hold v more.
 Proof.
-  unfold learn. generalize 100%nat as depth. intros depth. revert f facts.
+  unfold learn. intros new%tightened_sound. revert facts new. generalize (tightened f). clear f.
+  generalize 100%nat as depth.
   induction depth as [| depth IH]; intros f facts new old; cbn [saturate]; [now eauto |].
   destruct (as_number f) as [z |] eqn:number.
   - apply as_number_sound in number as ->. evaluate. replace (0 <=? z) with true by lia. eauto.
-  - destruct (existsb _ _); [now eauto |].
+  - destruct (redundant _ _); [now eauto |].
     assert (start : hold v (f :: facts)) by now constructor.
     revert start. generalize (f :: facts). intros first start.
     induction old as [| g rest here _ (more & so_far & all)]; cbn [fold_right]; [now eauto |].
-    rewrite so_far. destruct (eliminate f g) eqn:step; eauto using eliminate_sound.
+    rewrite so_far. destruct (eliminate f g) eqn:step; eauto using eliminate_sound, tightened_sound.
 Qed.
 
 (** The facts show that [a <= b]. *)
@@ -163,6 +208,19 @@ Proof.
   - apply Z.nlt_ge. intros denial.
     destruct (learn_sound v (minus a (after b)) facts) as (more & learnt & _);
       [evaluate; lia | assumption | now rewrite learnt in shown].
+Qed.
+
+(** A test passes with one more fact, unless that fact cannot be. *)
+Definition assuming (f : linear) (test : list linear -> bool) (facts : list linear) : bool :=
+  match learn f facts with Some more => test more | None => true end.
+
+Lemma assuming_sound v f test facts :
+  assuming f test facts = true -> hold v facts -> 0 <= eval v f ->
+  exists more, test more = true /\ hold v more.
+Proof.
+  unfold assuming. intros passed old new.
+  destruct (learn_sound v f facts new old) as (more & learnt & all). rewrite learnt in passed.
+  eauto.
 Qed.
 
 Global Opaque learn.

@@ -28,13 +28,48 @@ Definition truth (f : bool -> bool) (test : search bool) : search tracked :=
 Definition is_zero (a : tracked) : search bool :=
   match a with Some a => equal a (fixed 0) | None => both (yield true) (yield false) end.
 
+(** Rounded down. *)
 Definition quotient (a : linear) (d : Z) : search linear :=
-  insist "a division by zero" (0 <? d) ;;; demand "a negative dividend" (fixed 0) a ;;;
-  q <~ fresh ;; suppose (times d q) a ;;; suppose (after a) (times d (after q)) ;;;
-  suppose (fixed 0) q ;;; yield q.
+  insist "a division by zero" (0 <? d) ;;; q <~ fresh ;;
+  suppose (times d q) a ;;; suppose (after a) (times d (after q)) ;;; yield q.
+
+(** Rounded towards zero, as in C. *)
+Definition truncated (a : linear) (d : Z) : search linear :=
+  demand "a negative dividend" (fixed 0) a ;;; quotient a d.
 
 Definition as_range (a : tracked) : range :=
   match (a <-? a ;; as_number a) with Some z => exactly z | None => Any end.
+
+Definition in_range (known : list linear) (r : range) (a : linear) : bool :=
+  match r with
+  | Between low high => entailed known (fixed low) a && entailed known a (fixed high)
+  | Any => false
+  end.
+
+Definition product (a b : linear) : option linear :=
+  match as_number a with
+  | Some k => Some (times k b)
+  | None => k <-? as_number b ;; Some (times k a)
+  end.
+
+Lemma in_range_sound known r a v : in_range known r a = true -> hold v known -> within r (eval v a).
+Proof.
+  destruct r; [easy |]. intros [above below]%andb_prop all.
+  exact (conj (entailed_sound _ _ _ _ above all) (entailed_sound _ _ _ _ below all)).
+Qed.
+
+Lemma product_sound a b c v : product a b = Some c -> eval v c = eval v a * eval v b.
+Proof.
+  unfold product. destruct (as_number a) eqn:first; [| destruct (as_number b) eqn:second];
+    intros [= <-]; [apply as_number_sound in first as -> | apply as_number_sound in second as ->];
+    evaluate; ring.
+Qed.
+
+Lemma or_above x y : 0 <= x -> 0 <= y -> x <= Z.lor x y.
+Proof.
+  intros left right. apply Z.ldiff_le; [now apply Z.lor_nonneg |]. apply Z.bits_inj'. intros i _.
+  rewrite Z.ldiff_spec, Z.lor_spec, Z.bits_0. now destruct (Z.testbit x i).
+Qed.
 
 Lemma some_number_sound P r z : within r z -> finds P (some_number r) (fun a => stands a z).
 Proof.
@@ -78,15 +113,21 @@ Proof.
 Qed.
 
 Lemma quotient_sound (P : condition) a d x :
-  (forall v, P v -> eval v a = x) ->
-  finds P (quotient a d) (fun q v => d <> 0 /\ eval v q = Z.quot x d).
+  (forall v, P v -> eval v a = x) -> finds P (quotient a d) (fun q v => 0 < d /\ eval v q = x / d).
 Proof.
-  intros value. apply follows_insist. intros positive. step finds_demand as ?.
-  note (0 <= x) as natural; [now rewrite <- (value v) |].
-  pose proof (Z.quot_rem' x d). pose proof (Z.rem_bound_pos x d). pose proof (Z.quot_pos x d).
-  step (finds_fresh _ (Z.quot x d)) as q.
-  do 3 (step finds_suppose as ?; [pointwise; evaluate; rewrite ?(value v) by assumption; nia |]).
+  intros value. apply follows_insist. intros positive.
+  pose proof (Z.div_mod x d). pose proof (Z.mod_pos_bound x d). step (finds_fresh _ (x / d)) as q.
+  do 2 (step finds_suppose as ?; [pointwise; evaluate; rewrite (value v) by assumption; nia |]).
   apply follows_yield. pointwise. lia.
+Qed.
+
+Lemma truncated_sound (P : condition) a d x :
+  (forall v, P v -> eval v a = x) ->
+  finds P (truncated a d) (fun q v => d <> 0 /\ eval v q = Z.quot x d).
+Proof.
+  intros value. step finds_demand as ?.
+  eapply follows_weaken; [apply (quotient_sound _ _ _ x); pointwise; auto |].
+  intros q _ v [<-%value natural] [positive ->]. evaluate. rewrite Z.quot_div_nonneg; lia.
 Qed.
 
 Lemma as_range_sound a z v : stands a z v -> within (as_range a) z.
@@ -98,18 +139,41 @@ Qed.
 Section Platform.
   Variable size_bits : Z.
 
-  Definition has_type (known : list linear) (t : integer) (a : linear) : bool :=
-    match type_range size_bits t with
-    | Between low high => entailed known (fixed low) a && entailed known a (fixed high)
-    | Any => false
-    end.
+  Definition has_type (known : list linear) (t : integer) : linear -> bool :=
+    in_range known (type_range size_bits t).
 
   Definition checked (t : integer) (a : linear) : search tracked :=
     known <~ recollect ;; insist "an overflow" (has_type known t a) ;;; yield (Some a).
 
+  (** A number that wraps at most once stays linear, on a path of its own. *)
   Definition wrapped (t : integer) (a : linear) : search tracked :=
     known <~ recollect ;;
-    if has_type known t a then yield (Some a) else some_number (type_range size_bits t).
+    let period := fixed (2 ^ width size_bits t) in
+    let attempt b := known <~ recollect ;;
+      if has_type known t b then yield (Some b) else some_number (type_range size_bits t) in
+    match type_range size_bits t with
+    | Between low high =>
+        if entailed known (minus (fixed low) period) a &&
+           entailed known a (plus (fixed high) period)
+        then above <~ at_most (fixed low) a ;; below <~ at_most a (fixed high) ;;
+             attempt (if above then if below then a else minus a period else plus a period)
+        else attempt a
+    | Any => yield None
+    end.
+
+  (** Of unsigned numbers. The path splits on its top bit, which tells of theirs. *)
+  Definition or_of (t : integer) (a b : linear) : search tracked :=
+    known <~ recollect ;;
+    let whole := unsigned (width size_bits t) in
+    if in_range known whole a && in_range known whole b then
+      r <~ some_number (bitwise whole whole) ;;
+      match r with
+      | Some c =>
+          suppose a c ;;; suppose b c ;;; at_most (fixed (2 ^ (width size_bits t - 1))) c ;;;
+          yield r
+      | None => yield r
+      end
+    else yield None.
 
   Definition by_ranges (op : operator) (t : integer) (a b : tracked) : search tracked :=
     r <~ expect "an operand of unknown size" (estimate size_bits op t (as_range a) (as_range b)) ;;
@@ -122,13 +186,14 @@ Section Platform.
     match op with
     | Plus => Some (checked t (plus a b))
     | Minus => Some (checked t (minus a b))
-    | Times =>
-        match as_number a with
-        | Some k => Some (checked t (times k b))
-        | None => k <-? as_number b ;; Some (checked t (times k a))
-        end
-    | Div => d <-? as_number b ;; Some (q <~ quotient a d ;; checked t q)
-    | Rem => d <-? as_number b ;; Some (q <~ quotient a d ;; checked t (minus a (times d q)))
+    | Times => option_map (checked t) (product a b)
+    | WrappingTimes => option_map (wrapped t) (product a b)
+    | Or => Some (or_of t a b)
+    | ShiftRight =>
+        k <-? as_number b ;; provided (0 <=? k) && (k <? width size_bits t),
+        Some (q <~ quotient a (2 ^ k) ;; yield (Some q))
+    | Div => d <-? as_number b ;; Some (q <~ truncated a d ;; checked t q)
+    | Rem => d <-? as_number b ;; Some (q <~ truncated a d ;; checked t (minus a (times d q)))
     | WrappingPlus => Some (wrapped t (plus a b))
     | WrappingMinus => Some (wrapped t (minus a b))
     | Equal => Some (truth id (equal a b))
@@ -150,10 +215,9 @@ Section Platform.
   Lemma has_type_sound known t a v :
     has_type known t a = true -> hold v known -> wrap size_bits t (eval v a) = eval v a.
   Proof.
-    unfold has_type. destruct (type_range _ _) as [| low high] eqn:whole; [discriminate |].
-    intros [above below]%andb_prop all. apply (in_type_sound _ _ (Between low high)).
-    - unfold in_type. rewrite whole. cbn. lia.
-    - exact (conj (entailed_sound _ _ _ _ above all) (entailed_sound _ _ _ _ below all)).
+    intros typed all. apply (in_type_sound _ _ (type_range size_bits t)).
+    - unfold in_type, has_type in *. destruct (type_range _ _); [easy | cbn; lia].
+    - eapply in_range_sound; eassumption.
   Qed.
 
   Lemma checked_sound (P : condition) t a z :
@@ -165,12 +229,59 @@ Section Platform.
     rewrite Z.eqb_refl. apply follows_yield. pointwise. now apply value.
   Qed.
 
+  Lemma wrap_periodic t low high z k :
+    type_range size_bits t = Between low high ->
+    wrap size_bits t (z + k * 2 ^ width size_bits t) = wrap size_bits t z.
+  Proof.
+    assert (plain : forall bits y, 0 <= bits -> low_bits bits (y + k * 2 ^ bits) = low_bits bits y).
+    { intros bits y ?. unfold low_bits. rewrite !Z.land_ones by assumption. apply Z_mod_plus_full. }
+    destruct t as [bits | bits |]; cbn [type_range wrap width]; unfold unsigned, signed_bits.
+    - destruct (Z.leb_spec 0 bits); [auto | discriminate].
+    - destruct (Z.ltb_spec 0 bits); [intros _ | discriminate].
+      now rewrite Z.add_shuffle0, plain by lia.
+    - destruct (Z.leb_spec 0 size_bits); [auto | discriminate].
+  Qed.
+
   Lemma wrapped_sound (P : condition) t a z :
     (forall v, P v -> eval v a = z) -> follows P (wrapped t a) (Done (wrap size_bits t z)) stands.
   Proof.
-    intros value. step finds_recollect as known. destruct (has_type _ _ _) eqn:typed.
-    - apply follows_yield. intros v [<-%value all]. symmetry. eauto using has_type_sound.
-    - apply follows_done, some_number_sound, within_type.
+    intros value. step finds_recollect as known.
+    assert (attempt : forall (Q : condition) b,
+      (forall v, Q v -> wrap size_bits t (eval v b) = wrap size_bits t z) ->
+      follows Q (known <~ recollect ;; if has_type known t b then yield (Some b)
+                                       else some_number (type_range size_bits t))
+        (Done (wrap size_bits t z)) stands).
+    { intros Q b congruent. step finds_recollect as more. destruct (has_type _ _ _) eqn:typed.
+      - apply follows_yield. intros v [<-%congruent all]. symmetry. eauto using has_type_sound.
+      - apply follows_done, some_number_sound, within_type. }
+    cbv zeta. destruct (type_range size_bits t) as [| low high] eqn:whole;
+      [now apply follows_yield |].
+    destruct (_ && _); [| apply attempt; now intros v [->%value _]].
+    step (at_most_sound _ _ _ low z) as above. step (at_most_sound _ _ _ z high) as below.
+    apply attempt. intros v [[[exact%value _] _] _].
+    destruct above; [destruct below |]; evaluate; rewrite exact; [reflexivity | |].
+    - rewrite <- (wrap_periodic _ _ _ z (-1) whole). f_equal; ring.
+    - rewrite <- (wrap_periodic _ _ _ z 1 whole). f_equal; ring.
+  Qed.
+
+  Lemma or_of_sound (P : condition) t a b x y :
+    (forall v, P v -> eval v a = x /\ eval v b = y) ->
+    follows P (or_of t a b) (Done (Z.lor x y)) stands.
+  Proof.
+    intros values. step finds_recollect as known. cbv zeta. set (whole := unsigned _).
+    destruct (_ && _) eqn:typed;
+      [apply andb_prop in typed as [left right] | now apply follows_yield].
+    note (within whole x /\ within whole y) as [first second].
+    { destruct (values v) as [<- <-]; eauto using in_range_sound. }
+    assert (natural : 0 <= x /\ 0 <= y).
+    { unfold whole, unsigned in *. destruct (0 <=? _); [cbn [within] in *; lia | discriminate]. }
+    pose proof (or_above x y) as above. pose proof (or_above y x) as also.
+    rewrite Z.lor_comm in also.
+    step (some_number_sound _ _ (Z.lor x y)) as [c |];
+      [apply bitwise_sound; cbn; auto | cbn [stands] | now apply follows_yield].
+    do 2 (step finds_suppose as ?; [pointwise; destruct (values v); auto; lia |]).
+    step (at_most_sound _ _ _ (2 ^ (width size_bits t - 1)) (Z.lor x y)) as top.
+    apply follows_yield. now pointwise.
   Qed.
 
   Lemma by_ranges_sound (P : condition) op t a b x y :
@@ -191,24 +302,28 @@ Section Platform.
   Proof.
     intros chosen values. assert (swapped : forall v, P v -> eval v b = y /\ eval v a = x)
       by (intros v ?%values; tauto).
-    destruct op; cbn [linearly operate] in *; succeeded.
+    assert (multiplied : forall c v, product a b = Some c -> P v -> eval v c = x * y)
+      by (intros c v ? [<- <-]%values; now apply product_sound).
+    destruct op; cbn [linearly operate] in *; unfold option_map in chosen; succeeded.
     4-5: (* Div, Rem *)
       apply as_number_sound in Heqo as ->;
-      step (quotient_sound _ _ _ x) as q; [now intros v ?%values |];
+      step (truncated_sound _ _ _ x) as q; [now intros v ?%values |];
       (note (z = y /\ (y =? 0) = false) as [-> ->]; [destruct (values v); evaluate; auto; lia |]);
       apply checked_sound; intros v [?%values ?]; evaluate; pose proof (Z.quot_rem' x y); nia.
     1-2: (* Plus, Minus *) apply checked_sound; intros v ?%values; evaluate; lia.
     2-3: (* WrappingPlus, WrappingMinus *) apply wrapped_sound; intros v ?%values; evaluate; lia.
-    2-3: (* Equal, Unequal *) eapply truth_sound; [apply equal_sound, values | reflexivity].
-    2-5: (* the orders *)
+    5-6: (* Equal, Unequal *) eapply truth_sound; [apply equal_sound, values | reflexivity].
+    5-8: (* the orders *)
       eapply truth_sound; [apply at_most_sound; first [exact values | exact swapped] |];
       unfold id; lia.
-    (* Times *)
-    destruct (as_number a) eqn:first; [| destruct (as_number b) eqn:second]; succeeded.
-    - apply as_number_sound in first as ->. apply checked_sound. intros v [<- <-]%values.
-      now evaluate.
-    - apply as_number_sound in second as ->. apply checked_sound. intros v [<- <-]%values.
-      evaluate. ring.
+    - (* Times *) apply checked_sound. auto.
+    - (* WrappingTimes *) apply wrapped_sound. auto.
+    - (* Or *) now apply or_of_sound.
+    - (* ShiftRight *)
+      apply as_number_sound in Heqo as ->. note (z = y) as ->; [now apply (values v) |].
+      replace (_ && _) with true by lia.
+      step (quotient_sound _ _ _ x) as q; [now intros v ?%values |].
+      apply follows_yield. pointwise. now rewrite Z.shiftr_div_pow2 by lia.
   Qed.
 
   Lemma calculate_sound (P : condition) op t a b x y :
@@ -221,3 +336,52 @@ Section Platform.
     now apply (linearly_sound _ _ _ _ _ _ _ _ chosen).
   Qed.
 End Platform.
+
+(** The instructions whose results serve as indices. [operand] finds the only operand. *)
+Definition result_of (i : instruction) (operand : search tracked) : search tracked :=
+  match i with
+  | MOVEMASK_32u8 => some_number (Between 0 (2 ^ 32 - 1))
+  | POPCNT_64 =>
+      a <~ operand ;; known <~ recollect ;;
+      some_number match a with
+                  | Some a => if in_range known (Between 0 255) a then Between 0 8 else Any
+                  | None => Any
+                  end
+  | _ => yield None
+  end.
+
+Lemma from_bits_range bits : 0 <= from_digits 1 bits < 2 ^ Z.of_nat (length bits).
+Proof.
+  induction bits as [| bit bits IH]; [cbn; lia |]. cbn [length].
+  change (from_digits 1 (bit :: bits))
+    with (Z.lor (low_bits 1 bit) (Z.shiftl (from_digits 1 bits) 1)).
+  rewrite Nat2Z.inj_succ, Z.pow_succ_r by lia. pose proof (within_unsigned 1 bit) as lowest.
+  change (0 <= low_bits 1 bit <= 1) in lowest.
+  revert IH. generalize (2 ^ Z.of_nat (length bits)), (from_digits 1 bits). intros top rest below.
+  enough (Z.lor (low_bits 1 bit) (Z.shiftl rest 1) = low_bits 1 bit + 2 * rest) by lia.
+  assert (low_bits 1 bit = 0 \/ low_bits 1 bit = 1) as [-> | ->] by lia; now destruct rest; try lia.
+Qed.
+
+Lemma bits_of_byte z : 0 <= z <= 255 -> 0 <= fold_right Z.add 0 (digits 1 64 z) <= 8.
+Proof.
+  set (few z := inside (exactly (fold_right Z.add 0 (digits 1 64 z))) (Between 0 8)).
+  assert (all : forallb few (map Z.of_nat (seq 0 256)) = true) by (vm_compute; reflexivity).
+  rewrite forallb_forall in all. intros byte.
+  refine (inside_sound _ _ _ (all z _) (within_exactly _)).
+  rewrite <- (Z2Nat.id z) by lia. apply in_map, in_seq. lia.
+Qed.
+
+Lemma result_of_sound P i operand zs :
+  finds P operand (fun a => stands a (nth 0 zs 0)) ->
+  follows P (result_of i operand) (Done (compute i zs)) stands.
+Proof.
+  intros first. destruct i; try (apply follows_yield; constructor).
+  - apply follows_done, some_number_sound. cbn [compute within].
+    pose proof (from_bits_range (map (fun b => Z.shiftr b 7) (digits 8 32 (nth 0 zs 0)))) as all.
+    rewrite map_length, digits_length in all. lia.
+  - step first as a. step finds_recollect as known.
+    destruct a as [a |]; [destruct (in_range _ _ _) eqn:byte |]; try now apply follows_yield.
+    note (within (Between 0 255) (nth 0 zs 0)) as small.
+    { replace (nth 0 zs 0) with (eval v a) by assumption. eauto using in_range_sound. }
+    apply follows_done, some_number_sound, bits_of_byte, small.
+Qed.

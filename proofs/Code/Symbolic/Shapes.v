@@ -2,10 +2,18 @@
 
 From Tacit Require Export Code.Symbolic.Operators.
 
-(** From an index up to another. Either may lie outside the row. *)
-Notation stretch := (linear * linear)%type.
+(** Cells that are written, unless the [guard] is negative. The ends may lie outside the row. *)
+Record stretch := { guard : linear; since : linear; until : linear }.
 
-Record shape := { count : linear; written : list stretch; leading : tracked; each : range }.
+Definition surely (low high : linear) : stretch :=
+  {| guard := fixed 0; since := low; until := high |}.
+
+(** [entries] has the numbers at some indices. *)
+Record shape :=
+  { count : linear; written : list stretch; entries : list (Z * linear); each : range }.
+
+Definition entry (d : shape) (k : Z) : tracked :=
+  option_map snd (List.find (fun e => fst e =? k) (entries d)).
 
 Definition has (cs : list cell) (i : nat) : Prop := nth i cs None <> None.
 
@@ -14,10 +22,17 @@ Definition has_between (cs : list cell) (low high : Z) : Prop :=
 
 Definition complete (cs : list cell) : Prop := forall i, (i < length cs)%nat -> has cs i.
 
-Definition has_all (v : valuation) (cs : list cell) : list stretch -> Prop :=
-  Forall (fun s => has_between cs (eval v (fst s)) (eval v (snd s))).
+Definition has_stretch (v : valuation) (cs : list cell) (s : stretch) : Prop :=
+  0 <= eval v (guard s) -> has_between cs (eval v (since s)) (eval v (until s)).
 
-Definition first_number (cs : list cell) : Z := match cs with Some z :: _ => z | _ => 0 end.
+Definition has_all (v : valuation) (cs : list cell) : list stretch -> Prop :=
+  Forall (has_stretch v cs).
+
+Definition number_at (cs : list cell) (k : Z) : Z :=
+  if k <? 0 then 0 else match nth (Z.to_nat k) cs None with Some z => z | None => 0 end.
+
+Definition lists (v : valuation) (cs : list cell) : list (Z * linear) -> Prop :=
+  Forall (fun e => eval v (snd e) = number_at cs (fst e)).
 
 Definition ranged (r : range) (cs : list cell) : Prop :=
   forall i z, nth i cs None = Some z -> within r z.
@@ -25,22 +40,33 @@ Definition ranged (r : range) (cs : list cell) : Prop :=
 Record describes (d : shape) (cs : list cell) (v : valuation) : Prop := {
   its_count : eval v (count d) = Z.of_nat (length cs);
   its_written : has_all v cs (written d);
-  its_leading : stands (leading d) (first_number cs) v;
+  its_entries : lists v cs (entries d);
   its_range : ranged (each d) cs }.
 
 Definition blank (n : linear) : shape :=
-  {| count := n; written := []; leading := None; each := Any |}.
+  {| count := n; written := []; entries := []; each := Any |}.
 
 Definition full (n : linear) (first : tracked) : shape :=
-  {| count := n; written := [(fixed 0, n)]; leading := first; each := Any |}.
+  {| count := n; written := [surely (fixed 0) n]; each := Any;
+     entries := match first with Some a => [(0, a)] | None => [] end |}.
+
+Lemma entry_sound d cs k v : describes d cs v -> stands (entry d k) (number_at cs k) v.
+Proof.
+  unfold entry. intros [_ _ all _]. destruct (List.find _ _) as [e |] eqn:found; [| exact I].
+  apply find_some in found as [listed <-%Z.eqb_eq]. exact (proj1 (Forall_forall _ _) all e listed).
+Qed.
 
 Lemma describes_blank n cs v : eval v n = Z.of_nat (length cs) -> describes (blank n) cs v.
 Proof. now repeat constructor. Qed.
 
 Lemma describes_full n first cs v :
-  eval v n = Z.of_nat (length cs) -> complete cs -> stands first (first_number cs) v ->
+  eval v n = Z.of_nat (length cs) -> complete cs -> stands first (number_at cs 0) v ->
   describes (full n first) cs v.
-Proof. intros counted all led. repeat constructor; try easy. intros i inside _. auto. Qed.
+Proof.
+  intros counted all led. split; [assumption | | | easy].
+  - repeat constructor. intros _ i inside _. auto.
+  - destruct first; now repeat constructor.
+Qed.
 
 Lemma complete_numbers zs : complete (map Some zs).
 Proof.
@@ -61,13 +87,17 @@ Proof. induction zs as [| z zs IH]; cbn; [| rewrite IH]; reflexivity. Qed.
 Lemma describes_number a z v : stands a z v -> describes (full (fixed 1) a) [Some z] v.
 Proof. intros value. apply describes_full; [easy | apply (complete_numbers [z]) | easy]. Qed.
 
+Definition starts_by (known : list linear) (point : linear) (s : stretch) : bool :=
+  if entailed [] (until s) point then false
+  else if entailed known (since s) point then entailed known (fixed 0) (guard s) else false.
+
 (** Whether stretches join up from one of the points [reached] to [goal]. *)
 Fixpoint joined (known : list linear) (tries : nat) reached (left : list stretch) goal : bool :=
   match tries, reached with
   | S tries, point :: others =>
       if entailed known goal point then true
-      else let (near, far) := partition (fun s => entailed known (fst s) point) left in
-           joined known tries (map snd near ++ others) far goal
+      else let (near, far) := partition (starts_by known point) left in
+           joined known tries (map until near ++ others) far goal
   | _, _ => false
   end.
 
@@ -87,16 +117,45 @@ Proof.
   destruct (entailed known high point) eqn:arrived.
   - intros _ _ i inside between. apply (entailed_sound v) in arrived; [apply here; lia | easy].
   - destruct (partition _ left) as [near far] eqn:parted. intros shown given.
-    enough (Forall (fun p => has_between cs (eval v low) (eval v p)) (map snd near) /\
+    enough (Forall (fun p => has_between cs (eval v low) (eval v p)) (map until near) /\
             has_all v cs far) as [further rest]
       by (refine (IH _ _ _ shown rest); now apply Forall_app).
     clear shown. revert near far parted. induction given as [| s left one _ more]; cbn [partition].
     + intros ? ? [= <- <-]. repeat constructor.
     + destruct (partition _ left) as [near far], (more _ _ eq_refl).
-      destruct (entailed known (fst s) point) eqn:touches; intros ? ? [= <- <-];
+      destruct (starts_by known point s) eqn:usable; intros ? ? [= <- <-];
         repeat constructor; try assumption.
-      apply (entailed_sound v) in touches; [| assumption]. intros i inside between.
+      unfold starts_by in usable. destruct (entailed [] _ _); [discriminate |].
+      apply andb_prop in usable as [touches guarded].
+      apply (entailed_sound v) in touches, guarded; try assumption.
+      specialize (one guarded). intros i inside between.
       destruct (Z.lt_ge_cases (Z.of_nat i) (eval v point)); [apply here | apply one]; lia.
+Qed.
+
+(** One stretch from others, by cases on the guard of one that starts where it does. *)
+Definition implied (known : list linear) (all : list stretch) (s : stretch) : bool :=
+  let test known := spanned known all (since s) (until s) in
+  assuming (guard s) (fun known =>
+    match List.find (fun old => same (since old) (since s)) all with
+    | Some old =>
+        let quick known := if spanned known [old] (since s) (until s) then true else test known in
+        assuming (guard old) quick known && assuming (minus (fixed (-1)) (guard old)) test known
+    | None => test known
+    end) known.
+
+Lemma implied_sound known all s cs v :
+  implied known all s = true -> hold v known -> has_all v cs all -> has_stretch v cs s.
+Proof.
+  intros shown facts given guarded.
+  destruct (assuming_sound v _ _ _ shown facts guarded) as (more & cases & further).
+  destruct (List.find _ all) as [old |] eqn:found; [| eauto using spanned_sound].
+  apply andb_prop in cases as [holds fails]. destruct (Z.le_gt_cases 0 (eval v (guard old))).
+  - destruct (assuming_sound v _ _ _ holds) as (most & passed & still); try assumption.
+    destruct (spanned most [old] _ _) eqn:alone; [| eauto using spanned_sound].
+    apply (spanned_sound _ _ _ _ _ _ alone still). apply find_some in found as [listed _].
+    constructor; [exact (proj1 (Forall_forall _ _) given old listed) | constructor].
+  - destruct (assuming_sound v _ _ _ fails) as (? & ? & ?); eauto using spanned_sound. evaluate.
+    lia.
 Qed.
 
 Definition readable (d : shape) : search unit :=
@@ -116,7 +175,7 @@ Qed.
 (** The number in a row of one cell. *)
 Definition read (d : shape) : search tracked :=
   insist "a read of many cells" (same (count d) (fixed 1)) ;;; readable d ;;;
-  match leading d with Some a => yield (Some a) | None => some_number (each d) end.
+  match entry d 0 with Some a => yield (Some a) | None => some_number (each d) end.
 
 Lemma read_sound (P : condition) d cs :
   (forall v, P v -> describes d cs v) -> follows P (read d) (defined (only_number cs)) stands.
@@ -127,8 +186,8 @@ Proof.
     rewrite (same_sound _ _ _ one), eval_fixed in counted.
     destruct (numbers_complete cs) as [[| z [|]] ->]; [assumption | easy | | cbn in counted; lia].
     exists z. split; [reflexivity | now apply (range 0%nat)]. }
-  destruct (leading d) eqn:led; [| now apply follows_done, some_number_sound].
-  apply follows_yield. intros v [[_ _ value _]%described _]. now rewrite led in value.
+  destruct (entry d 0) eqn:led; [| now apply follows_done, some_number_sound].
+  apply follows_yield. intros v [value%described%(entry_sound _ _ 0) _]. now rewrite led in value.
 Qed.
 
 (** Each variable has one shape, or none if nothing is known of it. *)
@@ -180,7 +239,7 @@ Proof. intros lengths all. split; [assumption |]. intros i ?%has_inside. apply a
 
 Lemma has_all_grows v old new all : grows old new -> has_all v old all -> has_all v new all.
 Proof.
-  intros [lengths more]. apply Forall_impl. intros s before i inside between.
+  intros [lengths more]. apply Forall_impl. intros s before guarded i inside between.
   apply more, before; lia.
 Qed.
 
@@ -222,7 +281,7 @@ Proof.
 Qed.
 
 Definition renamed (first : linear) (d : shape) : shape :=
-  {| count := count d; written := written d; leading := Some first; each := Any |}.
+  {| count := count d; written := written d; entries := [(0, first)]; each := Any |}.
 
 (** What is left of the shapes of the variables from [x] on, after code with this footprint. *)
 Fixpoint forget (f : footprint) (x : nat) (s : layout) : search layout :=
@@ -246,12 +305,13 @@ Proof.
   - apply follows_yield. intros v _ y d. now rewrite get_nil.
   - step IH as others.
     { intros v all%before y d. rewrite Nat.add_succ_comm. apply (all (S y)). }
-    step (finds_fresh _ (first_number (get new x))) as first.
+    step (finds_fresh _ (number_at (get new x) 0)) as first.
     apply follows_yield. intros v [[all%before rest] named] [| y] d.
     + specialize (all 0%nat). rewrite Nat.add_0_r in *. destruct (kept x) as [equal grown].
       cbn [get nth] in *. destruct (declares f x); [easy |].
       destruct (writes f x); [| rewrite equal by reflexivity; apply all].
       intros (e & <- & [counted ? _ _]%all)%in_map_iff. specialize (grown eq_refl).
-      split; cbn; try easy; [now destruct grown as [-> _] | eauto using has_all_grows].
+      split; cbn [renamed count written entries each]; try easy;
+        [now destruct grown as [-> _] | eauto using has_all_grows | now repeat constructor].
     + rewrite <- Nat.add_succ_comm. apply rest.
 Qed.

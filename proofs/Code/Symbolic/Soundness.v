@@ -9,7 +9,7 @@ Proof.
   induction st as [| cs st IH]; intros P; cbn [length any_arguments].
   - apply follows_yield. auto using depicts_nil.
   - step IH as others. step (finds_fresh _ (Z.of_nat (length cs))) as cells.
-    step (finds_fresh _ (first_number cs)) as first. apply follows_yield. pointwise.
+    step (finds_fresh _ (number_at cs 0)) as first. apply follows_yield. pointwise.
     split; [| cbn; congruence]. apply depicts_cons; [| assumption]. now repeat constructor.
 Qed.
 
@@ -54,6 +54,9 @@ Proof.
   - now apply inline_foretells.
 Qed.
 
+Lemma number_alone z : number_at [Some z] 0 = z.
+Proof. reflexivity. Qed.
+
 Section Signature.
   Variables (size_bits : Z) (st : store).
 
@@ -61,7 +64,7 @@ Section Signature.
     spans size_bits st size (get st x) -> Forall (is_so st st) (about_span size_bits x size).
   Proof.
     intros [bounded exact]. destruct size; repeat constructor; cbn [is_so measure magnitude];
-      rewrite ?exact; cbn [first_number]; lia.
+      rewrite ?exact; rewrite ?number_alone; lia.
   Qed.
 
   Lemma typed_cells t cs :
@@ -77,7 +80,9 @@ Section Signature.
 
   Lemma about_cells_sound x t :
     Forall (is_a size_bits t) (get st x) -> Forall (is_so st st) (about_cells size_bits x t).
-  Proof. intros [all range]%typed_cells. repeat constructor; [intros i ? _; auto | assumption]. Qed.
+  Proof.
+    intros [all range]%typed_cells. repeat constructor; [intros _ i ? _; auto | assumption].
+  Qed.
 
   Lemma about_sound x allowed :
     fits size_bits st allowed (get st x) -> Forall (is_so st st) (about size_bits x allowed).
@@ -86,16 +91,16 @@ Section Signature.
     - repeat constructor. cbn. lia.
     - intros [lengths typed]. constructor; [cbn; lia |]. apply Forall_app.
       split; [now apply about_cells_sound |].
-      destruct (Z.eqb_spec size 1) as [-> |]; [| constructor].
-      assert (between : within (type_range size_bits t) (first_number (get st x))).
-      { destruct typed as [| c cs (z & -> & <-) _]; [discriminate | apply within_type]. }
+      destruct (Z.ltb_spec 0 size); [| constructor].
+      assert (between : within (type_range size_bits t) (number_at (get st x) 0)).
+      { destruct typed as [| c cs (z & -> & <-) _]; [cbn in lengths; lia | apply within_type]. }
       destruct (type_range _ _); repeat constructor; cbn [is_so measure magnitude within] in *; lia.
     - apply about_span_sound.
     - intros [? ?]. apply Forall_app. auto using about_span_sound, about_cells_sound.
     - intros (start & m & n & here & first & second & between).
       repeat constructor; cbn [is_so measure magnitude]; rewrite here, ?first, ?second;
-        cbn [first_number length]; try lia.
-      intros i inside _. now apply (complete_numbers [start]).
+        rewrite ?number_alone; cbn [length]; try lia.
+      intros _ i inside _. now apply (complete_numbers [start]).
   Qed.
 
   Lemma about_all_sound signature rows :

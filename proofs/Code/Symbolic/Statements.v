@@ -138,7 +138,7 @@ Qed.
 
 Lemma fill_sound (P : condition) f origin s st a r n first zs :
   (forall v, P v -> tracks f origin s st v /\ shows st a r v /\ eval v n = Z.of_nat (length zs) /\
-                    stands first (first_number (map Some zs)) v) ->
+                    stands first (number_at (map Some zs) 0) v) ->
   follows P (fill f s a n first) (go_on (write st r (map Some zs))) (arrives f origin).
 Proof.
   intros given. do 2 step finds_demand as ?. apply proceed_sound.
@@ -195,7 +195,8 @@ Section Statements.
       note (apart r q = true) as ->; [eauto using distinct_apart |].
       step (readable_sound _ _ (cells q)) as ?; [now intros v [_ []] |].
       note (exists zs, cells q = map Some zs) as [zs numbers]; [now apply numbers_complete |].
-      rewrite numbers. apply fill_sound. intros v [[[?%now ?] [_ _ [counted _ led _] _]] _].
+      rewrite numbers. apply fill_sound. intros v [[[?%now ?] [_ _ described _]] _].
+      pose proof (entry_sound _ _ 0 _ described). destruct described as [counted _ _ _].
       rewrite numbers, ?map_length in *. auto.
     - (* Clear *)
       pace places as a r. replace (repeat _ _) with (map Some (repeat 0 (size r)))

@@ -48,14 +48,41 @@ Proof.
   - rewrite app_nth1, nth_firstn by lia. now replace (i <? start)%nat with true by lia.
 Qed.
 
+Definition moved (by_ : linear) (s : stretch) : stretch :=
+  {| guard := guard s; since := plus by_ (since s); until := plus by_ (until s) |}.
+
+(** The entries from [low] up to [high], at an index that is larger by [shift]. *)
+Definition some_entries (low high shift : linear) (all : list (Z * linear)) : list (Z * linear) :=
+  match as_number low, as_number high, as_number shift with
+  | Some low, Some high, Some shift =>
+      map (fun e => (fst e + shift, snd e))
+          (filter (fun e => (low <=? fst e) && (fst e <? high)) all)
+  | _, _, _ => []
+  end.
+
+Lemma some_entries_sound low high shift all old new v :
+  lists v old all -> 0 <= eval v low -> 0 <= eval v low + eval v shift ->
+  (forall i j, eval v low <= Z.of_nat i < eval v high -> Z.of_nat j = Z.of_nat i + eval v shift ->
+               nth j new None = nth i old None) ->
+  lists v new (some_entries low high shift all).
+Proof.
+  unfold some_entries, lists. intros before natural still equal.
+  destruct (as_number low) eqn:first, (as_number high) eqn:second, (as_number shift) eqn:third;
+    try constructor.
+  apply as_number_sound in first as ->, second as ->, third as ->. rewrite !eval_fixed in *.
+  apply Forall_map, Forall_forall. intros [k a] [listed inside]%filter_In.
+  rewrite Forall_forall in before. apply before in listed. cbn [fst snd] in *. rewrite listed.
+  unfold number_at. rewrite (equal (Z.to_nat k) (Z.to_nat (k + _))) by lia.
+  now destruct (Z.ltb_spec k 0), (Z.ltb_spec (k + z1) 0); try lia.
+Qed.
+
 Definition within_view (a : view) (start n : linear) : search view :=
-  let d := seen a in
+  let (d, back) := (seen a, times (-1) start) in
   demand "a negative index" (fixed 0) start ;;; demand "a negative length" (fixed 0) n ;;;
   demand "an access out of bounds" (plus start n) (count d) ;;;
   yield {| home := home a; from := plus (from a) start;
-           seen := {| count := n; leading := None; each := each d;
-                      written := map (fun s => (minus (fst s) start, minus (snd s) start))
-                                     (written d) |} |}.
+           seen := {| count := n; written := map (moved back) (written d); each := each d;
+                      entries := some_entries start (plus start n) back (entries d) |} |}.
 
 Lemma within_view_sound (P : condition) st a r start n i k :
   (forall v, P v -> shows st a r v /\ eval v start = i /\ eval v n = k) ->
@@ -67,7 +94,7 @@ Proof.
   { destruct (given v) as ([_ _ [? _ _ _] _] & ? & ?); [assumption |]. evaluate. lia. }
   unfold access, narrow, size. replace (_ && _) with true by lia.
   replace (_ <=? _)%nat with true by lia. apply follows_leak, follows_yield.
-  intros v [[[([homes placed [_ all _ range] now] & begins & counted)%given _] _] _].
+  intros v [[[([homes placed [_ all known range] now] & begins & counted)%given _] _] _].
   set (part := slice _ _ _).
   assert (lengths : length part = Z.to_nat k)
     by (unfold part, slice; rewrite firstn_length, skipn_length; lia).
@@ -75,25 +102,25 @@ Proof.
                            if (j <? Z.to_nat k)%nat then nth (Z.to_nat i + j) (cells r) None else
                              None)
     by (intros j; unfold part, slice; now rewrite nth_firstn, nth_skipn).
-  clearbody part. split; [split; [| | split |] |]; cbn; evaluate; try easy; try lia.
-  - apply Forall_map. revert all. apply Forall_impl. intros s there j inside between.
-    cbn [fst snd] in between. evaluate. unfold has. rewrite cell.
+  clearbody part. split; [split; [| | split |] |];
+    cbn [home from seen count written entries each owner offset cells]; evaluate; try easy; try lia.
+  - apply Forall_map. revert all. apply Forall_impl. intros s there guarded j inside between.
+    specialize (there guarded). cbn [moved since until] in between. evaluate. unfold has.
+    rewrite cell.
     replace (j <? _)%nat with true by lia. apply there; lia.
+  - apply (some_entries_sound _ _ _ _ (cells r)); evaluate; [assumption | lia | lia |].
+    intros outer inner between shifted. rewrite cell. replace (inner <? _)%nat with true by lia.
+    f_equal. lia.
   - intros j z. rewrite cell. destruct (j <? _)%nat; [apply range | discriminate].
   - intros x [fits equal]%now. unfold size in *. cbn. split; [lia |]. intros j inside.
     rewrite cell. replace (j <? _)%nat with true by lia. rewrite equal by lia. f_equal. lia.
 Qed.
 
-(** A word starts anywhere in bytes, or at a known place in wider cells. *)
-Definition word_cells (cell_bytes : nat) (start : linear) (bytes : nat) : option (linear * Z) :=
-  let each := Z.of_nat cell_bytes in
-  if each =? 1 then Some (start, Z.of_nat bytes)
-  else i <-? as_number start ;;
-       Some (fixed (i / each), (i mod each + Z.of_nat bytes + each - 1) / each).
-
+(** It must be known how far into a cell a word starts. *)
 Definition word_view (a : view) (cell_bytes : nat) (start : linear) (bytes : nat) : search view :=
-  w <~ expect "a word at an unknown place" (word_cells cell_bytes start bytes) ;;
-  within_view a (fst w) (fixed (snd w)).
+  let each := Z.of_nat cell_bytes in
+  first <~ expect "a word at an unknown place" (divided each start) ;;
+  within_view a first (fixed ((constant start mod each + Z.of_nat bytes + each - 1) / each)).
 
 Lemma word_view_sound (P : condition) st a r cell_bytes start bytes i :
   (forall v, P v -> shows st a r v /\ eval v start = i) ->
@@ -102,26 +129,53 @@ Lemma word_view_sound (P : condition) st a r cell_bytes start bytes i :
 Proof.
   intros given. apply follows_expect. intros w found. apply follows_leak.
   eapply follows_map; [apply (within_view_sound _ st) | now pointwise].
-  intros v [shown <-]%given. split; [assumption |]. unfold word_cells in found.
-  destruct (Z.eqb_spec (Z.of_nat cell_bytes) 1) as [-> | _]; succeeded; cbn [fst snd].
-  - rewrite Z.mod_1_r, !Z.div_1_r, eval_fixed. lia.
-  - now apply as_number_sound in Heqo as ->.
+  intros v [shown <-]%given. split; [assumption |].
+  apply (divided_sound v) in found as [positive sum].
+  pose proof (Z.mod_pos_bound (constant start) _ positive) as rest.
+  rewrite <- (Z.div_unique_pos _ _ _ _ rest sum), <- (Z.mod_unique_pos _ _ _ _ rest sum). easy.
+Qed.
+
+(** A stretch that goes on from the latest one joins it, which keeps the lists short. *)
+Definition extended (s : stretch) (all : list stretch) : list stretch :=
+  match all with
+  | latest :: rest =>
+      if same (until latest) (since s) && same (guard latest) (guard s) &&
+         entailed [] (fixed 0) (since latest) && entailed [] (since s) (until s)
+      then {| guard := guard s; since := since latest; until := until s |} :: rest
+      else s :: all
+  | [] => [s]
+  end.
+
+Lemma extended_sound v cs s all : has_all v cs (s :: all) -> has_all v cs (extended s all).
+Proof.
+  intros given. destruct all as [| latest rest]; [assumption | cbn [extended]].
+  destruct (_ && _) eqn:touching; [| assumption].
+  apply andb_prop in touching as [[[meets alike]%andb_prop _]%andb_prop _].
+  apply (same_sound v) in meets, alike.
+  apply Forall_cons_iff in given as [new [old others]%Forall_cons_iff]. constructor; [| assumption].
+  intros guarded i inside between. cbn [guard since until] in *.
+  destruct (Z.lt_ge_cases (Z.of_nat i) (eval v (since s))); [apply old | apply new]; lia.
 Qed.
 
 (** Adds what was written of [n] cells at [start] to what was written before. *)
 Definition gained (known : list linear) (start n : linear) (new old : list stretch) :=
   fold_right (fun s all =>
-    let (low, high) := (plus start (fst s), plus start (snd s)) in
-    if spanned [] all low high then all
-    else if entailed known (fixed 0) (fst s) && entailed known (snd s) n then (low, high) :: all
+    let outer := moved start s in
+    if spanned [] all (since outer) (until outer) then all
+    else if entailed known (fixed 0) (since s) && entailed known (until s) n then extended outer all
     else all) old new.
+
+Definition replaced (start : linear) (old new : shape) : list (Z * linear) :=
+  some_entries (fixed 0) (count new) start (entries new) ++
+  some_entries (fixed 0) start (fixed 0) (entries old) ++
+  some_entries (plus start (count new)) (count old) (fixed 0) (entries old).
 
 Definition overwrite (f : footprint) (s : layout) (a : view) (new : shape) : search layout :=
   x <~ expect "a write to a table" (home a) ;; d <~ expect "an unknown variable" (shape_of s x) ;;
   insist "a write outside the footprint" (writes f x) ;;; known <~ recollect ;;
   yield (set s x [{| count := count d; each := Any;
                      written := gained known (from a) (count new) (written new) (written d);
-                     leading := if same (count d) (count new) then leading new else None |}]).
+                     entries := replaced (from a) d new |}]).
 
 Lemma splice_grows st r x cs :
   current st r -> owner r = Some x -> grows (cells r) cs ->
@@ -143,8 +197,10 @@ Proof.
   induction all as [| s new here _ IH]; [assumption |]. cbn [gained fold_right].
   destruct (spanned _ _ _ _); [assumption |]. destruct (_ && _) eqn:inside; [| assumption].
   apply andb_prop in inside as [above below].
-  apply (entailed_sound v) in above, below; try assumption. constructor; [| assumption].
-  intros i _ between. cbn [fst snd] in between. evaluate. unfold has.
+  apply (entailed_sound v) in above, below; try assumption.
+  apply extended_sound. constructor; [| assumption].
+  intros guarded i _ between. specialize (here guarded). cbn [moved since until] in between.
+  evaluate. unfold has.
   rewrite nth_splice by assumption. replace (_ && _) with true by lia. apply here; lia.
 Qed.
 
@@ -167,14 +223,15 @@ Proof.
   rewrite owned, lengths, Nat.eqb_refl. apply follows_yield.
   intros v [([all kept] & [_ placed _ now] & [counted news led _] & _)%given facts].
   pose proof (splice_grows _ _ _ _ now owned grown) as larger.
-  destruct (shape_of_sound _ _ _ _ _ found all) as [whole olds _ _], (now x owned) as [room _].
+  destruct (shape_of_sound _ _ _ _ _ found all) as [whole olds before _], (now x owned) as [room _].
   unfold size in room. split; [split |].
-  - apply depicts_set; [assumption |]. split; cbn [count written leading each]; try easy.
+  - apply depicts_set; [assumption |]. split; cbn [count written entries each]; try easy.
     + now destruct larger as [-> _].
     + apply gained_sound; eauto using has_all_grows. lia.
-    + destruct (same _ _) eqn:entire; [apply (same_sound v) in entire | exact I].
-      replace (offset r) with 0%nat by lia. unfold splice. rewrite skipn_all2 by lia.
-      cbn. now rewrite app_nil_r.
+    + apply Forall_app. split; [| apply Forall_app; split].
+      all: eapply some_entries_sound; [eassumption | | |]; evaluate; try lia.
+      all: intros i j between shifted; unfold cell in *; rewrite nth_splice by lia.
+      all: destruct (_ && _) eqn:inside; f_equal; lia.
   - apply keeps_set; auto.
   - intros y other. rewrite get_set. destruct (Nat.eqb_spec x y); congruence.
 Qed.
