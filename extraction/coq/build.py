@@ -9,7 +9,7 @@ from pathlib import Path
 from extraction import ir
 from extraction.coq.contracts import print_annotations
 from extraction.coq.gallina import print_functions
-from extraction.coq.hints import print_hints
+from extraction.coq.hints import HINTED, print_hints
 from extraction.coq.modules import file_name, print_module, print_shipped
 from extraction.coq.specification import specification_files
 
@@ -27,7 +27,8 @@ def sources(root: Path, modules: list[ir.Module]) -> dict[str, str]:
     }
     for module in modules:
         files[f"Generated/{file_name(module)}.v"] = print_module(module)
-        files[f"Generated/{file_name(module)}Hints.v"] = print_hints(module)
+        if module.name == HINTED:
+            files[f"Generated/{file_name(module)}Hints.v"] = print_hints(module)
         files[f"Generated/{file_name(module)}Contracts.v"] = print_annotations(module)
         if not module.features:
             files[f"Generated/{file_name(module)}Gallina.v"] = print_functions(module)

@@ -8,6 +8,9 @@ from collections.abc import Iterable
 from extraction import ir
 from extraction.coq.layout import Slot, cells, integer, slots
 
+# Only its arithmetic can overflow. The symbolic checker covers the other modules.
+HINTED = "mlkem_portable"
+
 # These are run on each value of their first argument. Their other one is `opaque_zero()`.
 _EXHAUSTED = ("field_reduce", "field_canonical")
 
@@ -28,8 +31,6 @@ def _typical(slot: Slot, is_filled: bool) -> str:
         holds = "None"
     elif slot.name == "zero":
         holds = "Some (exactly 0)"
-    elif type_ in ("(Unsigned 128)", "(Unsigned 256)"):
-        holds = "Some Any"
     else:
         holds = f"Some (type_range size_bits {type_})"
     return f"({cells(slot.type)}, {holds})"
