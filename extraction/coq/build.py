@@ -10,6 +10,7 @@ from extraction import ir
 from extraction.coq.contracts import print_annotations
 from extraction.coq.gallina import print_functions
 from extraction.coq.hints import HINTED, print_hints
+from extraction.coq.link import link_files
 from extraction.coq.modules import file_name, print_module, print_shipped
 from extraction.coq.specification import specification_files
 
@@ -32,7 +33,7 @@ def sources(root: Path, modules: list[ir.Module]) -> dict[str, str]:
         files[f"Generated/{file_name(module)}Contracts.v"] = print_annotations(module)
         if not module.features:
             files[f"Generated/{file_name(module)}Gallina.v"] = print_functions(module)
-    files |= specification_files(root, modules)
+    files |= specification_files(root, modules) | link_files(root, modules)
     return files | {"Generated/Shipped.v": print_shipped(modules)}
 
 

@@ -11,8 +11,9 @@ Definition column {property covered} (title : string) (_ : throughout property c
 Definition exported :=
   flat_map (fun m => map (fun e => ("export", file m, name e)) (exports m)) shipped.
 
-Definition table := (exported ++ column "constant time" takes_constant_time ++ column "safe"
-  is_safe)%list.
+Definition table :=
+  (exported ++ column "constant time" takes_constant_time ++ column "safe" is_safe ++
+   column "equals the specification" equals_the_specification)%list.
 
 Set Printing Depth 1000000.
 Redirect "table" Eval vm_compute in table.

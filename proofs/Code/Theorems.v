@@ -4,6 +4,7 @@ From Tacit Require Export Code.Semantics.ConstantTime Code.Semantics.Safe Genera
 From Tacit Require Code.Secrecy.Alike Code.Checks.Secrecy.
 From Tacit Require Code.Checks.PortableSafety Code.Checks.GroupSafety Code.Checks.ScheduleSafety.
 From Tacit Require Code.Checks.Avx2Safety Code.Checks.ShaNiSafety.
+From Tacit Require Code.Link.Specified Generated.ScheduleComposition.
 
 (** The property holds of these exports of these modules. *)
 Definition throughout (property : module -> export -> Prop) : list (module * list export) -> Prop :=
@@ -37,6 +38,19 @@ Proof.
   exact (Forall_cons (_, _) PortableSafety.all (Forall_cons (_, _) GroupSafety.all
         (Forall_cons (_, _) ScheduleSafety.all (Forall_cons (_, _) Avx2Safety.all
         (Forall_cons (_, _) ShaNiSafety.all (Forall_nil _)))))).
+Qed.
+
+(** The export computes its namesake in hacspec/spec. Link/Specified.v defines [computes], and
+    [specified] pairs each export with the call of that namesake on its arguments. *)
+Definition equals_specification (m : module) (e : export) : Prop :=
+  exists model, In (e, model) ScheduleComposition.specified /\ Link.Specified.computes m e model.
+
+Theorem equals_the_specification :
+  throughout equals_specification [(KeySchedules.code, map fst ScheduleComposition.specified)].
+Proof.
+  constructor; [| constructor]. cbn [fst snd]. apply Forall_map, Forall_forall.
+  intros [e model] listed. exists model. split; [exact listed |].
+  exact (proj1 (Forall_forall _ _) ScheduleComposition.all _ listed).
 Qed.
 
 (** * What the specification means. Spec/Meaning.v defines each word of these statements. *)

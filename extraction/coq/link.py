@@ -1,0 +1,232 @@
+"""The proof that a module of the IR computes its Gallina, for proofs/Code/Link/ to check.
+
+Each function gets a model, which calls its Gallina on the rows of its parameters, and a lemma that
+one tactic proves. The tactic is told only which variables make up the state of each loop.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from extraction import ir
+from extraction.coq.functions import FunctionPrinter
+from extraction.coq.gallina import _Printer
+from extraction.coq.layout import RESULT, cells, leaves, slots
+from extraction.coq.modules import file_name
+from extraction.coq.specification import specification
+from extraction.walk import expressions, statements, subexpressions
+
+# Link/Conditions.v lacks the signed numbers, words and arrays of arrays that ML-KEM uses.
+_LINKED = ("key_schedules", "groups")
+# Its count of bits for a length.
+_UNBOUNDED = 65
+
+
+def _list(items: Sequence[object]) -> str:
+    return f"[{'; '.join(map(str, items))}]"
+
+
+def _bits(type_: ir.Type) -> int:
+    match type_:
+        case ir.Array(element):
+            return _bits(element)
+        case ir.Int(bits):
+            return bits
+    return 1 if type_ == ir.BOOL else 64
+
+
+def _row(term: str, type_: ir.Type) -> str:
+    if isinstance(type_, ir.Array):
+        return term
+    return f"[Z.b2z {term}]" if type_ == ir.BOOL else f"[{term}]"
+
+
+def _leaves(variable: ir.Var) -> dict[str, ir.Type]:
+    return {".".join((variable.name, *leaf.members)): leaf.type for leaf in leaves(variable.type)}
+
+
+def _declared(block: ir.Block) -> Iterator[ir.Var]:
+    for statement in statements(block):
+        match statement:
+            case ir.Let(_, variable) | ir.For(_, variable):
+                yield variable
+
+
+def _callees(function: ir.Function) -> Iterator[str]:
+    for statement in statements(function.body):
+        if isinstance(statement, ir.Do):
+            yield statement.function
+        parts = (part for expr in expressions(statement) for part in subexpressions(expr))
+        yield from (part.function for part in parts if isinstance(part, ir.Call))
+
+
+def _reaching_while(module: ir.Module) -> set[str]:
+    found: set[str] = set()
+    for function in module.functions:
+        has_while = any(isinstance(s, ir.While) for s in statements(function.body))
+        if has_while or found.intersection(_callees(function)):
+            found.add(function.name)
+    return found
+
+
+@dataclass(frozen=True)
+class _Linker:
+    module: ir.Module
+    function: ir.Function
+    numbers: Mapping[str, int]
+    gallina: str
+    """The file that has the Gallina."""
+
+    def packed(self, name: str, type_: ir.Type, prefix: str) -> str:
+        """A variable as a term or a pattern, with one name for each leaf."""
+        if isinstance(type_, ir.Record):
+            members = (self.packed(f"{name}.{m.name}", m.type, prefix) for m in type_.members)
+            return f"({self.gallina}.Build_{type_.name} {' '.join(members)})"
+        if type_ == ir.BOOL and prefix == "old":
+            return f"(negb (is_zero old{self.numbers[name]}))"
+        return f"{prefix}{self.numbers[name]}"
+
+    def pattern(self, variables: Sequence[ir.Var]) -> str:
+        return f"({', '.join(self.packed(v.name, v.type, 'new') for v in variables) or 'tt'})"
+
+    def arguments(self) -> list[str]:
+        read = (p.variable for p in self.function.parameters if p.mode is not ir.Mode.OUT)
+        return [self.packed(variable.name, variable.type, "old") for variable in read]
+
+    def model(self, takes_fuel: bool) -> str:
+        function, given, sizes, final = self.function, [], "", []
+        for i, slot in enumerate(slots(function)):
+            is_array, is_blank = isinstance(slot.type, ir.Array), slot.mode is ir.Mode.OUT
+            given.append(f"old{i}" if is_array or is_blank else f"[old{i}]")
+            final.append(given[-1] if slot.mode is ir.Mode.IN else _row(f"new{i}", slot.type))
+            if is_array and is_blank:
+                sizes += f"len old{i} = {cells(slot.type)} /\\ "
+        written = [p.variable for p in function.parameters if p.mode is not ir.Mode.IN]
+        written += [ir.Var(RESULT, function.result)] if function.result else []
+        call = [f"{self.gallina}.{function.name}", *["fuel"] * takes_fuel, *self.arguments()]
+        return (
+            f"Definition model_{function.name} (fuel : nat) : model := {{|\n"
+            f"  widths := {_list([_bits(slot.type) for slot in slots(function)])};\n"
+            f"  before given next := match given with\n"
+            f"    | {_list(given)} => {sizes}\n"
+            f"      match {' '.join(call)} with\n"
+            f"      {self.pattern(written)} => next {_list(final)} end\n"
+            f"    | _ => False end |}}."
+        )
+
+    def changed(self, block: ir.Block) -> list[ir.Var]:
+        """A loop's state, in the order that the Gallina has it."""
+        printer = _Printer(self.module)
+        used = (p for s in statements(block) for e in expressions(s) for p in subexpressions(e))
+        variables = {printer.name(part): part for part in used if isinstance(part, ir.Var)}
+        return [variables[name] for name in printer.changed(block)]
+
+    def loop(self, loop: ir.For | ir.While) -> str:
+        own = {name for variable in _declared((loop,)) for name in _leaves(variable)}
+        kept = [number for name, number in self.numbers.items() if name not in own]
+        changed, state = self.changed(loop.body), "e"
+        for name, type_ in (leaf for variable in changed for leaf in _leaves(variable).items()):
+            number = self.numbers[name]
+            state = f"(assign {state} {number} {_row(f'new{number}', type_)})"
+        return f"loop {_list(kept)}%nat (fun e '{self.pattern(changed)} => {state})"
+
+    def lemma(self, index: int) -> str:
+        name, body = self.function.name, self.function.body
+        bits = {n: _bits(t) for variable in _declared(body) for n, t in _leaves(variable).items()}
+        for statement in statements(body):
+            if isinstance(statement, ir.For) and isinstance(statement.stop, ir.Length):
+                bits[statement.counter.name] = _UNBOUNDED
+        others = [bits[n] for n in list(self.numbers)[len(slots(self.function)) :]]
+        loops = [self.loop(s) for s in statements(body) if isinstance(s, ir.For | ir.While)]
+        return (
+            f"Lemma link_{name} fuel : matches fuel (firstn {index} (models fuel))\n"
+            f"  {file_name(self.module)}.function_{name} (model_{name} fuel) {_list(others)}.\n"
+            f"Proof. link_by ltac:(fun _ => {' + '.join(loops) or 'fail'}). Qed.\n"
+            f"Local Opaque {self.gallina}.{name}."
+        )
+
+    def composition(self, index: int) -> str:
+        """That the export of this index computes this model of the specification."""
+        name, file, shape = self.function.name, file_name(self.module), "[|]"
+        for i, slot in reversed(list(enumerate(slots(self.function)))):
+            is_row = isinstance(slot.type, ir.Array) or slot.mode is ir.Mode.OUT
+            shape = f"[| old{i} {shape}]" if is_row else f"[| [| old{i} [|]] {shape}]"
+        return (
+            f"Lemma computes_{name} : computes {file}.code (export_at {index}) model_{name}.\n"
+            "Proof.\n"
+            f"  apply (computes_by_link _ _ {file}Link.linked _ _ {file}Link.model_{name});\n"
+            f"    [| reflexivity | cbv [widths model_{name} {file}Link.model_{name}]; easy].\n"
+            f"  intros {shape};\n"
+            f"    cbv beta iota delta [before model_{name} {file}Link.model_{name}]; misshapen.\n"
+            f"  follows_by (ScheduleEqualities.{name}_agrees {' '.join(self.arguments())}).\n"
+            "Qed."
+        )
+
+
+def _linkers(module: ir.Module, gallina: str) -> Iterator[_Linker]:
+    callees = {function.name: (i, function) for i, function in enumerate(module.functions)}
+    for function in module.functions:
+        printer = FunctionPrinter(function, callees)
+        printer.text()  # This numbers the variables.
+        yield _Linker(module, function, printer.variables, gallina)
+
+
+def print_link(module: ir.Module) -> str:
+    file, takes_fuel = file_name(module), _reaching_while(module)
+    linkers = list(_linkers(module, f"{file}Gallina"))
+    callees = [function.name for function in module.functions]
+    proof = "".join(f"(conj (ex_intro _ _ (link_{name} fuel))\n  " for name in callees)
+    parts = [
+        f"(* Generated by `make verify`: {module.name}.inc computes its Gallina. *)",
+        "From Tacit Require Import Code.Link.Tactics.\n"
+        f"From Tacit Require Generated.{file} Generated.{file}Gallina.",
+        *(linker.model(linker.function.name in takes_fuel) for linker in linkers),
+        f"Definition models fuel := {_list([f'model_{name} fuel' for name in callees])}.",
+        *(linker.lemma(i) for i, linker in enumerate(linkers)),
+        "Theorem linked fuel :\n"
+        f"  Forall2 implements (models fuel) (link leak 64 fuel (functions {file}.code)).\n"
+        f"Proof. apply link_sound. exact {proof}I{')' * len(callees)}. Qed.",
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def print_composition(module: ir.Module, specified: ir.Module) -> str:
+    """A hash's state is laid out otherwise in the specification, so its exports are left out."""
+    file, takes_fuel = file_name(module), _reaching_while(specified)
+    exports = (
+        linker
+        for linker in _linkers(module, specified.name)
+        if linker.function.linkage is ir.Linkage.EXPORT
+    )
+    covered = {
+        i: linker
+        for i, linker in enumerate(exports)
+        if not any(isinstance(p.variable.type, ir.Record) for p in linker.function.parameters)
+    }
+    names = {i: linker.function.name for i, linker in covered.items()}
+    pairs = [f"(export_at {i}, model_{name})" for i, name in names.items()]
+    proof = "".join(f"(Forall_cons (_, _) computes_{name}\n  " for name in names.values())
+    parts = [
+        f"(* Generated by `make verify`: {module.name}.inc computes what hacspec/spec does. *)",
+        "From Tacit Require Import Code.Link.Specified.\n"
+        f"From Tacit Require Generated.{file}Link Generated.ScheduleEqualities.",
+        f'Definition export_at i := nth i (exports {file}.code) (Build_export "" 0 []).',
+        *(linker.model(linker.function.name in takes_fuel) for linker in covered.values()),
+        f"Definition specified : list (export * (nat -> model)) := {_list(pairs)}.",
+        *(linker.composition(i) for i, linker in covered.items()),
+        f"Theorem all : Forall (fun p => computes {file}.code (fst p) (snd p)) specified.\n"
+        f"Proof. exact {proof}(Forall_nil _){')' * len(names)}. Qed.",
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def link_files(root: Path, modules: Sequence[ir.Module]) -> dict[str, str]:
+    """Each file's path below the logical root `Tacit`, and its text."""
+    linked = {module.name: module for module in modules if module.name in _LINKED}
+    files = {
+        f"Generated/{file_name(module)}Link.v": print_link(module) for module in linked.values()
+    }
+    if schedules := linked.get("key_schedules"):
+        _, specified = specification(root)
+        files["Generated/ScheduleComposition.v"] = print_composition(schedules, specified)
+    return files
