@@ -26,3 +26,15 @@ Proof. reflexivity. Qed.
 Lemma for_each_succ {T} n body (state : T) :
   0 <= n -> for_each 0 (n + 1) body state = body n (for_each 0 n body state).
 Proof. intros positive. unfold for_each. now rewrite range_succ, fold_left_app. Qed.
+
+Lemma item_after_splice a part start i :
+  0 <= start <= len a -> start + len part <= i -> item (splice a start part) i = item a i.
+Proof.
+  unfold len, splice, item. intros inside after. rewrite app_assoc.
+  set (n := (Z.to_nat start + length part)%nat).
+  rewrite app_nth2, app_length, firstn_length_le by (rewrite ?app_length, ?firstn_length; lia).
+  fold n. assert (beyond : (n <= Z.to_nat i)%nat) by lia. revert beyond. generalize (Z.to_nat i).
+  clearbody n. clear. revert a.
+  induction n as [| n IH]; intros a k beyond; [now rewrite Nat.sub_0_r |].
+  destruct k as [| k]; [lia |]. destruct a; [now destruct (_ - _)%nat | cbn; apply IH; lia].
+Qed.
