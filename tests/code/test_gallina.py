@@ -181,7 +181,7 @@ def test_a_sample_means_what_it_does_in_rust(tmp_path):
 @pytest.mark.parametrize(
     ("body", "what"),
     [
-        ("*x = (*x as i32 >> 1) as u32;", "a signed number"),
+        ("*x = (*x as i32 / 2) as u32;", "a signed division"),
         ("while *x < 9 { if *x == 3 { return; } }", "this loop"),
         ("for i in 0..9u32 { *x += i; if *x == 3 { return; } }", "this loop"),
     ],

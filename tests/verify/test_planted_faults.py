@@ -98,3 +98,29 @@ def test_a_fault_is_refused(tree, fault):
     tree.replace(*FAULTS[fault])
     with pytest.raises(Rejected, match=r'(?s)File "./Code/Checks/PortableSafety.*\btrue\b'):
         check_safety(tree)
+
+
+# A file, its text before and after, and the proof that then fails. The C's key schedules are the
+# specification's own, so only a published vector can tell that a label is wrong.
+WRONG_VALUES = {
+    "a swapped label": (
+        "hacspec/spec/src/tls13.rs",
+        'handshake, b"c hs traffic"',
+        'handshake, b"s hs traffic"',
+        "Code/Spec/Vectors",
+    ),
+    "a block that is never compressed": (
+        "hacspec/impl/src/sha2.rs",
+        "if held + count == C::BLOCK_SIZE {",
+        "if held + count > C::BLOCK_SIZE {",
+        "Code/Equal/Sha2",
+    ),
+}
+
+
+@pytest.mark.parametrize("fault", WRONG_VALUES)
+def test_a_wrong_value_is_refused(tree, fault):
+    *edit, proof = WRONG_VALUES[fault]
+    tree.replace(*edit)
+    with pytest.raises(Rejected, match=rf'File "./{proof}.v"'):
+        tree.compile(tree.modules(), f"{proof}.vo")
