@@ -70,3 +70,20 @@ def expressions(statement: ir.Statement) -> tuple[ir.Expr, ...]:
             return () if value is None else (value,)
         case ir.Comment():
             return ()
+
+
+def callees(function: ir.Function) -> Iterator[str]:
+    """The functions that it calls directly."""
+    for statement in statements(function.body):
+        parts = (part for expr in expressions(statement) for part in subexpressions(expr))
+        yield from (p.function for p in (statement, *parts) if isinstance(p, ir.Do | ir.Call))
+
+
+def reaching_while(module: ir.Module) -> set[str]:
+    """The functions that can reach a `While`. A callee comes before its callers."""
+    found: set[str] = set()
+    for function in module.functions:
+        has_while = any(isinstance(s, ir.While) for s in statements(function.body))
+        if has_while or found.intersection(callees(function)):
+            found.add(function.name)
+    return found

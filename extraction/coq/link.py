@@ -14,7 +14,7 @@ from extraction.coq.gallina import _Printer
 from extraction.coq.layout import RESULT, cells, leaves, slots
 from extraction.coq.modules import file_name
 from extraction.coq.specification import specification
-from extraction.walk import expressions, statements, subexpressions
+from extraction.walk import expressions, reaching_while, statements, subexpressions
 
 # Link/Conditions.v lacks the signed numbers, words and arrays of arrays that ML-KEM uses.
 _LINKED = ("key_schedules", "groups")
@@ -50,23 +50,6 @@ def _declared(block: ir.Block) -> Iterator[ir.Var]:
         match statement:
             case ir.Let(_, variable) | ir.For(_, variable):
                 yield variable
-
-
-def _callees(function: ir.Function) -> Iterator[str]:
-    for statement in statements(function.body):
-        if isinstance(statement, ir.Do):
-            yield statement.function
-        parts = (part for expr in expressions(statement) for part in subexpressions(expr))
-        yield from (part.function for part in parts if isinstance(part, ir.Call))
-
-
-def _reaching_while(module: ir.Module) -> set[str]:
-    found: set[str] = set()
-    for function in module.functions:
-        has_while = any(isinstance(s, ir.While) for s in statements(function.body))
-        if has_while or found.intersection(_callees(function)):
-            found.add(function.name)
-    return found
 
 
 @dataclass(frozen=True)
@@ -172,7 +155,7 @@ def _linkers(module: ir.Module, gallina: str) -> Iterator[_Linker]:
 
 
 def print_link(module: ir.Module) -> str:
-    file, takes_fuel = file_name(module), _reaching_while(module)
+    file, takes_fuel = file_name(module), reaching_while(module)
     linkers = list(_linkers(module, f"{file}Gallina"))
     callees = [function.name for function in module.functions]
     proof = "".join(f"(conj (ex_intro _ _ (link_{name} fuel))\n  " for name in callees)
@@ -192,7 +175,7 @@ def print_link(module: ir.Module) -> str:
 
 def print_composition(module: ir.Module, specified: ir.Module) -> str:
     """A hash's state is laid out otherwise in the specification, so its exports are left out."""
-    file, takes_fuel = file_name(module), _reaching_while(specified)
+    file, takes_fuel = file_name(module), reaching_while(specified)
     exports = (
         linker
         for linker in _linkers(module, specified.name)

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from extraction import ir
 from extraction.coq.build import Rejected
-from extraction.walk import expressions, statements, subexpressions
+from extraction.walk import callees
 
 pytestmark = pytest.mark.slow
 
@@ -67,12 +66,6 @@ FAULTS = {
         "",
     ),
 }
-
-
-def callees(function):
-    for statement in statements(function.body):
-        parts = (part for expr in expressions(statement) for part in subexpressions(expr))
-        yield from (p.function for p in (statement, *parts) if isinstance(p, ir.Do | ir.Call))
 
 
 def cut_down(module):
