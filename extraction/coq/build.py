@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from extraction import ir
+from extraction.coq.composition import composition_files
 from extraction.coq.contracts import print_annotations
 from extraction.coq.gallina import print_functions
 from extraction.coq.hints import HINTED, print_hints
@@ -33,7 +34,8 @@ def sources(root: Path, modules: list[ir.Module]) -> dict[str, str]:
         files[f"Generated/{file_name(module)}Contracts.v"] = print_annotations(module)
         if not module.features:
             files[f"Generated/{file_name(module)}Gallina.v"] = print_functions(module)
-    files |= specification_files(root, modules) | link_files(root, modules)
+    files |= specification_files(root, modules) | link_files(modules)
+    files |= composition_files(root, modules)
     return files | {"Generated/Shipped.v": print_shipped(modules)}
 
 

@@ -6,14 +6,12 @@ one tactic proves. The tactic is told only which variables make up the state of 
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from extraction import ir
 from extraction.coq.functions import FunctionPrinter
 from extraction.coq.gallina import _Printer
 from extraction.coq.layout import RESULT, cells, leaves, slots
 from extraction.coq.modules import file_name
-from extraction.coq.specification import specification
 from extraction.walk import expressions, reaching_while, statements, subexpressions
 
 # Link/Conditions.v lacks the signed numbers, words and arrays of arrays that ML-KEM uses.
@@ -22,7 +20,7 @@ _LINKED = ("key_schedules", "groups")
 _UNBOUNDED = 65
 
 
-def _list(items: Sequence[object]) -> str:
+def coq_list(items: Sequence[object]) -> str:
     return f"[{'; '.join(map(str, items))}]"
 
 
@@ -53,7 +51,7 @@ def _declared(block: ir.Block) -> Iterator[ir.Var]:
 
 
 @dataclass(frozen=True)
-class _Linker:
+class Linker:
     module: ir.Module
     function: ir.Function
     numbers: Mapping[str, int]
@@ -89,11 +87,11 @@ class _Linker:
         call = [f"{self.gallina}.{function.name}", *["fuel"] * takes_fuel, *self.arguments()]
         return (
             f"Definition model_{function.name} (fuel : nat) : model := {{|\n"
-            f"  widths := {_list([_bits(slot.type) for slot in slots(function)])};\n"
+            f"  widths := {coq_list([_bits(slot.type) for slot in slots(function)])};\n"
             f"  before given next := match given with\n"
-            f"    | {_list(given)} => {sizes}\n"
+            f"    | {coq_list(given)} => {sizes}\n"
             f"      match {' '.join(call)} with\n"
-            f"      {self.pattern(written)} => next {_list(final)} end\n"
+            f"      {self.pattern(written)} => next {coq_list(final)} end\n"
             f"    | _ => False end |}}."
         )
 
@@ -111,7 +109,7 @@ class _Linker:
         for name, type_ in (leaf for variable in changed for leaf in _leaves(variable).items()):
             number = self.numbers[name]
             state = f"(assign {state} {number} {_row(f'new{number}', type_)})"
-        return f"loop {_list(kept)}%nat (fun e '{self.pattern(changed)} => {state})"
+        return f"loop {coq_list(kept)}%nat (fun e '{self.pattern(changed)} => {state})"
 
     def lemma(self, index: int) -> str:
         name, body = self.function.name, self.function.body
@@ -123,40 +121,23 @@ class _Linker:
         loops = [self.loop(s) for s in statements(body) if isinstance(s, ir.For | ir.While)]
         return (
             f"Lemma link_{name} fuel : matches fuel (firstn {index} (models fuel))\n"
-            f"  {file_name(self.module)}.function_{name} (model_{name} fuel) {_list(others)}.\n"
+            f"  {file_name(self.module)}.function_{name} (model_{name} fuel) {coq_list(others)}.\n"
             f"Proof. link_by ltac:(fun _ => {' + '.join(loops) or 'fail'}). Qed.\n"
             f"Local Opaque {self.gallina}.{name}."
         )
 
-    def composition(self, index: int) -> str:
-        """That the export of this index computes this model of the specification."""
-        name, file, shape = self.function.name, file_name(self.module), "[|]"
-        for i, slot in reversed(list(enumerate(slots(self.function)))):
-            is_row = isinstance(slot.type, ir.Array) or slot.mode is ir.Mode.OUT
-            shape = f"[| old{i} {shape}]" if is_row else f"[| [| old{i} [|]] {shape}]"
-        return (
-            f"Lemma computes_{name} : computes {file}.code (export_at {index}) model_{name}.\n"
-            "Proof.\n"
-            f"  apply (computes_by_link _ _ {file}Link.linked _ _ {file}Link.model_{name});\n"
-            f"    [| reflexivity | cbv [widths model_{name} {file}Link.model_{name}]; easy].\n"
-            f"  intros {shape};\n"
-            f"    cbv beta iota delta [before model_{name} {file}Link.model_{name}]; misshapen.\n"
-            f"  follows_by (ScheduleEqualities.{name}_agrees {' '.join(self.arguments())}).\n"
-            "Qed."
-        )
 
-
-def _linkers(module: ir.Module, gallina: str) -> Iterator[_Linker]:
+def each_linker(module: ir.Module, gallina: str) -> Iterator[Linker]:
     callees = {function.name: (i, function) for i, function in enumerate(module.functions)}
     for function in module.functions:
         printer = FunctionPrinter(function, callees)
         printer.text()  # This numbers the variables.
-        yield _Linker(module, function, printer.variables, gallina)
+        yield Linker(module, function, printer.variables, gallina)
 
 
 def print_link(module: ir.Module) -> str:
     file, takes_fuel = file_name(module), reaching_while(module)
-    linkers = list(_linkers(module, f"{file}Gallina"))
+    linkers = list(each_linker(module, f"{file}Gallina"))
     callees = [function.name for function in module.functions]
     proof = "".join(f"(conj (ex_intro _ _ (link_{name} fuel))\n  " for name in callees)
     parts = [
@@ -164,7 +145,7 @@ def print_link(module: ir.Module) -> str:
         "From Tacit Require Import Code.Link.Tactics.\n"
         f"From Tacit Require Generated.{file} Generated.{file}Gallina.",
         *(linker.model(linker.function.name in takes_fuel) for linker in linkers),
-        f"Definition models fuel := {_list([f'model_{name} fuel' for name in callees])}.",
+        f"Definition models fuel := {coq_list([f'model_{name} fuel' for name in callees])}.",
         *(linker.lemma(i) for i, linker in enumerate(linkers)),
         "Theorem linked fuel :\n"
         f"  Forall2 implements (models fuel) (link leak 64 fuel (functions {file}.code)).\n"
@@ -173,43 +154,7 @@ def print_link(module: ir.Module) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def print_composition(module: ir.Module, specified: ir.Module) -> str:
-    """A hash's state is laid out otherwise in the specification, so its exports are left out."""
-    file, takes_fuel = file_name(module), reaching_while(specified)
-    exports = (
-        linker
-        for linker in _linkers(module, specified.name)
-        if linker.function.linkage is ir.Linkage.EXPORT
-    )
-    covered = {
-        i: linker
-        for i, linker in enumerate(exports)
-        if not any(isinstance(p.variable.type, ir.Record) for p in linker.function.parameters)
-    }
-    names = {i: linker.function.name for i, linker in covered.items()}
-    pairs = [f"(export_at {i}, model_{name})" for i, name in names.items()]
-    proof = "".join(f"(Forall_cons (_, _) computes_{name}\n  " for name in names.values())
-    parts = [
-        f"(* Generated by `make verify`: {module.name}.inc computes what hacspec/spec does. *)",
-        "From Tacit Require Import Code.Link.Specified.\n"
-        f"From Tacit Require Generated.{file}Link Generated.ScheduleEqualities.",
-        f'Definition export_at i := nth i (exports {file}.code) (Build_export "" 0 []).',
-        *(linker.model(linker.function.name in takes_fuel) for linker in covered.values()),
-        f"Definition specified : list (export * (nat -> model)) := {_list(pairs)}.",
-        *(linker.composition(i) for i, linker in covered.items()),
-        f"Theorem all : Forall (fun p => computes {file}.code (fst p) (snd p)) specified.\n"
-        f"Proof. exact {proof}(Forall_nil _){')' * len(names)}. Qed.",
-    ]
-    return "\n\n".join(parts) + "\n"
-
-
-def link_files(root: Path, modules: Sequence[ir.Module]) -> dict[str, str]:
+def link_files(modules: Sequence[ir.Module]) -> dict[str, str]:
     """Each file's path below the logical root `Tacit`, and its text."""
-    linked = {module.name: module for module in modules if module.name in _LINKED}
-    files = {
-        f"Generated/{file_name(module)}Link.v": print_link(module) for module in linked.values()
-    }
-    if schedules := linked.get("key_schedules"):
-        _, specified = specification(root)
-        files["Generated/ScheduleComposition.v"] = print_composition(schedules, specified)
-    return files
+    linked = (module for module in modules if module.name in _LINKED)
+    return {f"Generated/{file_name(module)}Link.v": print_link(module) for module in linked}
