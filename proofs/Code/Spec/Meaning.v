@@ -44,14 +44,20 @@ Record parameter_set := {
   encaps_into : nat -> list Z -> list Z -> list Z -> list Z -> list Z * list Z * Z;
   decaps_into : nat -> list Z -> list Z -> list Z -> list Z * Z;
   encrypt_into : nat -> list Z -> list Z -> list Z -> list Z -> list Z;
-  decrypt : nat -> list Z -> list Z -> list Z }.
+  decrypt : nat -> list Z -> list Z -> list Z;
+  kyber_key_gen_into : nat -> list Z -> list Z -> list Z -> list Z -> list Z * list Z;
+  kyber_encaps_into : nat -> list Z -> list Z -> list Z -> list Z -> list Z * list Z * Z;
+  kyber_decaps_into : nat -> list Z -> list Z -> list Z -> list Z * Z }.
 
 Definition ml_kem_512 := Build_parameter_set 2 3 10 4
-  internal_key_gen_2 kem_encaps_2 kem_decaps_2 kpke_encrypt_2 kpke_decrypt_2.
+  internal_key_gen_2 kem_encaps_2 kem_decaps_2 kpke_encrypt_2 kpke_decrypt_2
+  kyber_key_gen_2 kyber_encaps_2 kyber_decaps_2.
 Definition ml_kem_768 := Build_parameter_set 3 2 10 4
-  internal_key_gen_3 kem_encaps_3 kem_decaps_3 kpke_encrypt_3 kpke_decrypt_3.
+  internal_key_gen_3 kem_encaps_3 kem_decaps_3 kpke_encrypt_3 kpke_decrypt_3
+  kyber_key_gen_3 kyber_encaps_3 kyber_decaps_3.
 Definition ml_kem_1024 := Build_parameter_set 4 2 11 5
-  internal_key_gen_4 kem_encaps_4 kem_decaps_4 kpke_encrypt_4 kpke_decrypt_4.
+  internal_key_gen_4 kem_encaps_4 kem_decaps_4 kpke_encrypt_4 kpke_decrypt_4
+  kyber_key_gen_4 kyber_encaps_4 kyber_decaps_4.
 Definition parameter_sets := [ml_kem_512; ml_kem_768; ml_kem_1024].
 
 Section Scheme.
@@ -65,6 +71,12 @@ Section Scheme.
   Definition key_gen d z := key_gen_into p fuel (blank (384 * k + 32)) (blank (768 * k + 96)) d z.
   Definition encaps ek m := encaps_into p fuel (blank ciphertext_size) (blank 32) ek m.
   Definition decaps dk c := decaps_into p fuel (blank 32) dk c.
+
+  Definition kyber_key_gen d z :=
+    kyber_key_gen_into p fuel (blank (384 * k + 32)) (blank (768 * k + 96)) d z.
+  Definition kyber_encaps ek coins :=
+    kyber_encaps_into p fuel (blank ciphertext_size) (blank 32) ek coins.
+  Definition kyber_decaps dk c := kyber_decaps_into p fuel (blank 32) dk c.
 
   Definition passes_modulus_check ek := forall i, 0 <= i < 256 * k -> packed ek 12 i < q.
   Definition passes_hash_check dk :=
