@@ -148,14 +148,15 @@ Qed.
 
 Local Opaque Portable.serialize_decode_bits.
 
+(** These are instant when the code has the shape above. When not, Coq would try to run it. *)
 Theorem modulus_check_2_is ek :
   array_of (384 * 2 + 32) 256 ek -> Portable.mlkem_modulus_check_2 ek = kem_modulus_check_2 ek.
-Proof. exact (modulus_check_is 2 ek ltac:(lia)). Qed.
+Proof. Timeout 20 exact (modulus_check_is 2 ek ltac:(lia)). Qed.
 
 Theorem modulus_check_3_is ek :
   array_of (384 * 3 + 32) 256 ek -> Portable.mlkem_modulus_check_3 ek = kem_modulus_check_3 ek.
-Proof. exact (modulus_check_is 3 ek ltac:(lia)). Qed.
+Proof. Timeout 20 exact (modulus_check_is 3 ek ltac:(lia)). Qed.
 
 Theorem modulus_check_4_is ek :
   array_of (384 * 4 + 32) 256 ek -> Portable.mlkem_modulus_check_4 ek = kem_modulus_check_4 ek.
-Proof. exact (modulus_check_is 4 ek ltac:(lia)). Qed.
+Proof. Timeout 20 exact (modulus_check_is 4 ek ltac:(lia)). Qed.

@@ -60,8 +60,22 @@ Qed.
 Local Opaque Portable.serialize_encode_bits Portable.serialize_decode_bits
   Portable.poly_compress Portable.poly_decompress.
 
-Local Ltac compresses d := refine (compress_and_encode_is d _ _ _ _ _); [cbn; tauto | reflexivity].
-Local Ltac decompresses d := refine (decode_and_decompress_is d _ _ _); cbn; tauto.
+(** These match the unfolded code by its text. Given another width, Coq would try to run it. *)
+Local Ltac unfolded := lazymatch goal with |- _ -> _ -> ?code = _ => eval cbv in code end.
+
+Local Ltac compresses d :=
+  lazymatch unfolded with
+  | Portable.serialize_encode_bits ?old (Portable.poly_compress ?f ?d' ?factor) ?d'' =>
+      constr_eq d d'; constr_eq d d'';
+      exact (compress_and_encode_is d factor old f ltac:(cbn; tauto) eq_refl)
+  end.
+
+Local Ltac decompresses d :=
+  lazymatch unfolded with
+  | Portable.poly_decompress (Portable.serialize_decode_bits ?old ?a ?d') ?d'' =>
+      constr_eq d d'; constr_eq d d'';
+      exact (decode_and_decompress_is d old a ltac:(cbn; tauto))
+  end.
 
 Theorem compress_and_encode_1_is old f : len old = 32 * 1 -> bounded 32767 f ->
   fst (Portable.serialize_compress_and_encode_1 old f) =

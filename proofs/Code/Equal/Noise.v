@@ -111,13 +111,15 @@ Qed.
 
 Local Opaque Portable.sha3_hash Portable.serialize_decode_bits Portable.sample_spread_sixes.
 
+(** These are instant when the code has the shape above. When not, Coq would try to run it. *)
 Theorem noise_2_agrees old seed n : len old = 256 -> array_of 32 256 seed -> 0 <= n < 256 ->
   agree (fun f g => bounded 3 f /\ residues f = g)
     (fun fuel => Portable.sample_noise_2 fuel old seed n) (fun _ => kpke_noise seed n 2).
 Proof.
   intros size seeded _.
-  refine (noise_agrees 2 5 (fun a => Portable.serialize_decode_bits old (slice a 0 128) 4) seed n
-    _ _ seeded _); [lia | now vm_compute |].
+  Timeout 20 refine (noise_agrees 2 5
+    (fun a => Portable.serialize_decode_bits old (slice a 0 128) 4) seed n _ _ seeded _);
+    [lia | now vm_compute |].
   intros a valid. rewrite decode_bits_is;
     [| cbn; tauto | assumption | apply (array_slice _ _ _ 0 128 valid); lia].
   split; [now apply len_tabulate |]. intros i inside.
@@ -129,7 +131,7 @@ Theorem noise_3_agrees old seed n : len old = 256 -> array_of 32 256 seed -> 0 <
     (fun fuel => Portable.sample_noise_3 fuel old seed n) (fun _ => kpke_noise seed n 3).
 Proof.
   intros size seeded _.
-  refine (noise_agrees 3 9 (Portable.sample_spread_sixes old) seed n _ _ seeded _);
+  Timeout 20 refine (noise_agrees 3 9 (Portable.sample_spread_sixes old) seed n _ _ seeded _);
     [lia | now vm_compute |].
   intros a. now apply spread_sixes_is.
 Qed.
