@@ -10,7 +10,8 @@ Definition candidates rho column row (count : Z) : list Z :=
 
 (** SampleNTT ends if 256 of its candidates are below q. No proof is known that they always are. *)
 Definition sampling_ends rho column row : Prop :=
-  exists count, 0 <= count /\ 256 <= len (filter (fun x => x <? q) (candidates rho column row count)).
+  exists count,
+    0 <= count /\ 256 <= len (filter (fun x => x <? q) (candidates rho column row count)).
 
 Definition matrix_exists (k : Z) rho : Prop :=
   forall column row, 0 <= column < k -> 0 <= row < k -> sampling_ends rho column row.
