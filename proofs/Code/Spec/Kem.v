@@ -23,6 +23,26 @@ Proof.
   apply equal_iff. now rewrite len_encode.
 Qed.
 
+(** Algorithm 16, line 3. *)
+Definition completed k dk ek z :=
+  splice (splice (splice dk (384 * k) ek) (768 * k + 32) (functions_h ek)) (768 * k + 64) z.
+
+Lemma completed_is k dk dk_pke ek z : begins dk_pke (384 * k + 96) dk ->
+  len dk_pke = 384 * k -> len ek = 384 * k + 32 -> len z = 32 ->
+  completed k dk ek z = dk_pke ++ ek ++ functions_h ek ++ z.
+Proof.
+  intros so_far dk_size ek_size z_size. pose proof (len_h ek) as h_size. rewrite !app_assoc.
+  apply (splice_last _ _ _ _ 32); [| rewrite !len_app; lia | assumption].
+  apply (begins_splice _ 64); [| rewrite len_app | |]; try lia.
+  apply (begins_splice _ _ _ _ _ _ so_far); lia.
+Qed.
+
+(** Algorithm 18, given the K̄ of line 7. *)
+Definition decaps_or p fuel dk c (key_bar : list Z) :=
+  let '(key, again) := reencryption p fuel dk c in
+  let kept := slice (splice (filled 1568 0) 0 again) 0 (ciphertext_size p) in
+  if negb (internal_equal c kept) then key_bar else key.
+
 (** The extracted functions of a parameter set, with its numbers as variables. *)
 Record follows (k : Z) (p : parameter_set) : Prop := {
   ranks : k = 2 \/ k = 3 \/ k = 4;
@@ -35,8 +55,7 @@ Record follows (k : Z) (p : parameter_set) : Prop := {
     let '(ek, dk_pke) :=
       let '(ek, dk_pke) :=
         pke_key_gen fuel k (eta1 p) ek (slice dk 0 (384 * k)) (functions_g d [k]) in (ek, dk_pke) in
-    let dk := splice (splice dk 0 dk_pke) (384 * k) ek in
-    (ek, splice (splice dk (768 * k + 32) (functions_h ek)) (768 * k + 64) z);
+    (ek, completed k (splice dk 0 dk_pke) ek z);
   encaps_steps fuel ek m : encaps p fuel ek m =
     if negb (modulus_check k ek)
     then (blank (ciphertext_size p), blank 32, INVALID_ENCAPSULATION_KEY)
@@ -46,10 +65,17 @@ Record follows (k : Z) (p : parameter_set) : Prop := {
        slice key_and_r 0 32, OK);
   decaps_steps fuel dk c : decaps p fuel dk c =
     if negb (hash_check k dk) then (blank 32, INVALID_DECAPSULATION_KEY)
-    else
-      let '(key, again) := reencryption p fuel dk c in
-      let kept := slice (splice (filled 1568 0) 0 again) 0 (ciphertext_size p) in
-      (if negb (internal_equal c kept) then functions_j (slice dk (768 * k + 64) 32) c else key, OK)
+    else (decaps_or p fuel dk c (functions_j (slice dk (768 * k + 64) 32) c), OK);
+  kyber_key_gen_steps fuel ek dk d z : kyber_key_gen_into p fuel ek dk d z =
+    let '(ek, dk_pke) :=
+      pke_key_gen fuel k (eta1 p) ek (slice dk 0 (384 * k)) (functions_g d (filled 0 0)) in
+    (ek, completed k (splice dk 0 dk_pke) ek z);
+  kyber_encaps_steps fuel ek coins : kyber_encaps p fuel ek coins =
+    let '(c, key, status) := encaps p fuel ek (functions_h coins) in
+    (c, if status =? OK then functions_j key (functions_h c) else key, status);
+  kyber_decaps_steps fuel dk c : kyber_decaps p fuel dk c =
+    if negb (hash_check k dk) then (blank 32, INVALID_DECAPSULATION_KEY)
+    else (functions_j (decaps_or p fuel dk c (slice dk (768 * k + 64) 32)) (functions_h c), OK)
 }.
 
 (** This is instant when the two sides agree. When they differ, Coq would try to run them. *)
@@ -105,7 +131,7 @@ Section Kem.
     (~ passes_hash_check p dk -> decaps p fuel dk c = (blank 32, INVALID_DECAPSULATION_KEY)).
   Proof.
     intros size. rewrite <- hash_check_iff, (decaps_steps k p steps) by assumption.
-    destruct (reencryption p fuel dk c), (hash_check k dk); split; intros verdict;
+    destruct (hash_check k dk); split; intros verdict;
       [reflexivity | now destruct verdict | discriminate verdict | reflexivity].
   Qed.
 
@@ -122,9 +148,16 @@ Section Kem.
   Lemma len_encrypt ek m r :
     len (encrypt_into p fuel (blank (ciphertext_size p)) ek m r) = ciphertext_size p.
   Proof.
-    destruct steps as [ranks du_fits dv_fits encrypt _ _ _ _].
+    destruct steps as [ranks du_fits dv_fits encrypt _ _ _ _ _ _ _].
     rewrite encrypt, encrypt_to_any_key by (assumption || exact len_blank).
     now apply (len_ciphertext fuel).
+  Qed.
+
+  Lemma decaps_or_is dk c key_bar : decaps_or p fuel dk c key_bar =
+    let '(key, again) := reencryption p fuel dk c in
+    if internal_equal c again then key else key_bar.
+  Proof.
+    unfold decaps_or, reencryption. rewrite slice_splice by apply len_encrypt. apply if_negb.
   Qed.
 
   Theorem decaps_compares dk c key again :
@@ -136,37 +169,23 @@ Section Kem.
     intros dk_size c_size passes%hash_check_iff result; [| assumption].
     assert (size : len again = ciphertext_size p).
     { rewrite <- (f_equal snd result : _ = again). apply len_encrypt. }
-    rewrite (decaps_steps k p steps), passes, result. cbv zeta. rewrite slice_splice by assumption.
+    rewrite (decaps_steps k p steps), passes, decaps_or_is, result.
     rewrite <- (equal_iff c again) by congruence.
     destruct (internal_equal c again); split; intros verdict;
       [reflexivity | now destruct verdict | discriminate verdict | reflexivity].
   Qed.
 
-  Section Keys.
-    Variables (d z : list Z) (z_size : len z = 32).
-    Notation seeds := (functions_g d [k]).
+  (** * The keys that come from ρ ‖ σ *)
+
+  Section Seeds.
+    Variables (seeds : list Z) (seeds_size : len seeds = 64).
     Notation ek := (public_key fuel k (eta1 p) seeds).
     Notation dk_pke := (secret_key fuel k (eta1 p) seeds).
-    Notation dk := (dk_pke ++ ek ++ functions_h ek ++ z).
 
     Lemma key_sizes : len dk_pke = 384 * k /\ len ek = 384 * k + 32.
     Proof.
-      pose proof small_rank. pose proof (len_g d [k]). unfold secret_key, public_key, encoded.
+      pose proof small_rank. unfold secret_key, public_key, encoded.
       rewrite len_app, len_slice, !(len_joined 384); try lia; intros i; now apply len_encode.
-    Qed.
-
-    Lemma keys_are : key_gen p fuel d z = (ek, dk).
-    Proof.
-      destruct steps as [ranks du_fits dv_fits _ _ key_gen _ _], key_sizes as [dk_size ek_size].
-      pose proof (len_h ek) as h_size. unfold Meaning.key_gen, blank.
-      assert (room : len (filled (768 * k + 96) 0) = 768 * k + 96) by (apply len_filled; lia).
-      rewrite key_gen, key_gen_is;
-        [| assumption .. | apply len_filled; lia | apply len_slice; lia | apply len_g].
-      cbv zeta. apply f_equal. rewrite !app_assoc.
-      apply (splice_last _ _ _ _ 32); [| rewrite !len_app; lia | assumption].
-      apply (begins_splice _ 64); [| rewrite len_app | |]; try lia.
-      apply (begins_splice _ (384 * k + 96)); try lia.
-      apply (begins_splice [] (768 * k + 96)); [now apply begins_nil | reflexivity | lia ..].
     Qed.
 
     Lemma honest_key_passes : modulus_check k ek = true.
@@ -175,6 +194,25 @@ Section Kem.
       rewrite (slice_joined 384) by (assumption || intros j; now apply len_encode).
       apply block_passes_iff; [now apply len_encode |].
       rewrite decode_encode; [reflexivity | lia |]. apply (ntt_is _ enough), plus_is.
+    Qed.
+
+    Lemma pke_keys_are :
+      pke_key_gen fuel k (eta1 p) (blank (384 * k + 32))
+        (slice (blank (768 * k + 96)) 0 (384 * k)) seeds = (ek, dk_pke).
+    Proof.
+      destruct steps as [ranks du_fits dv_fits _ _ _ _ _ _ _ _]. unfold blank.
+      apply key_gen_is; try assumption; [| apply len_slice]; rewrite ?len_filled; lia.
+    Qed.
+
+    Variables (z : list Z) (z_size : len z = 32).
+    Notation dk := (dk_pke ++ ek ++ functions_h ek ++ z).
+
+    Lemma key_completed : completed k (splice (blank (768 * k + 96)) 0 dk_pke) ek z = dk.
+    Proof.
+      destruct key_sizes as [dk_size ek_size]. pose proof small_rank.
+      apply completed_is; [| assumption ..].
+      apply (begins_splice [] (768 * k + 96));
+        [apply begins_nil, len_filled | reflexivity | ..]; lia.
     Qed.
 
     Lemma key_parts : len dk = 768 * k + 96 /\ slice dk 0 (384 * k) = dk_pke /\
@@ -187,24 +225,50 @@ Section Kem.
       - now apply slice_middle.
       - rewrite (app_assoc dk_pke). apply slice_middle; [rewrite len_app; lia | assumption].
     Qed.
+  End Seeds.
+
+  Definition key_pair seeds z :=
+    let ek := public_key fuel k (eta1 p) seeds in
+    (ek, secret_key fuel k (eta1 p) seeds ++ ek ++ functions_h ek ++ z).
+
+  Lemma keys_are d z : len z = 32 -> key_gen p fuel d z = key_pair (functions_g d [k]) z.
+  Proof.
+    intros size. unfold key_gen.
+    now rewrite (key_gen_steps k p steps), pke_keys_are, key_completed by auto using len_g.
+  Qed.
+
+  Lemma kyber_keys_are d z : len z = 32 -> kyber_key_gen p fuel d z = key_pair (functions_g d []) z.
+  Proof.
+    intros size. unfold kyber_key_gen.
+    now rewrite (kyber_key_gen_steps k p steps), pke_keys_are, key_completed by auto using len_g.
+  Qed.
+
+  Section Keys.
+    Variables (d z : list Z) (z_size : len z = 32).
+    Notation seeds := (functions_g d [k]).
+    Notation ek := (public_key fuel k (eta1 p) seeds).
+    Notation dk_pke := (secret_key fuel k (eta1 p) seeds).
+    Notation dk := (dk_pke ++ ek ++ functions_h ek ++ z).
 
     Lemma noise_is_pke_noise m : noise p fuel d z m =
       pke_noise fuel k (eta1 p) (du p) (dv p) seeds m
         (slice (functions_g m (functions_h ek)) 32 32).
-    Proof. unfold noise. rewrite keys_are. reflexivity. Qed.
+    Proof. unfold noise. rewrite keys_are by assumption. reflexivity. Qed.
 
     Theorem decaps_encaps m : array_of 32 256 m -> noise_is_small p fuel d z m ->
       exists c key, encaps p fuel (fst (key_gen p fuel d z)) m = (c, key, OK) /\
                     decaps p fuel (snd (key_gen p fuel d z)) c = (key, OK).
     Proof.
-      unfold noise_is_small. rewrite noise_is_pke_noise, keys_are. cbn [fst snd].
-      intros bytes small. destruct key_parts as (size & secret_part & public_part & hash_part).
+      unfold noise_is_small. rewrite noise_is_pke_noise, keys_are by assumption.
+      unfold key_pair. cbn [fst snd]. intros bytes small.
+      destruct (key_parts seeds (len_g _ _) z z_size)
+        as (size & secret_part & public_part & hash_part).
       set (key_and_r := functions_g m (functions_h ek)) in *.
       set (c := encrypt_into p fuel (blank (ciphertext_size p)) ek m (slice key_and_r 32 32)).
       exists c, (slice key_and_r 0 32). split.
       { rewrite (encaps_steps k p steps), honest_key_passes. reflexivity. }
       assert (recovered : decrypt p fuel dk_pke c = m).
-      { destruct steps as [ranks du_fits dv_fits encrypt decrypt _ _ _]. unfold c.
+      { destruct steps as [ranks du_fits dv_fits encrypt decrypt _ _ _ _ _ _]. unfold c.
         rewrite decrypt, encrypt.
         apply decrypt_encrypt; assumption || exact len_blank || apply len_g. }
       refine (proj1 (decaps_compares dk c _ c size (len_encrypt _ _ _) _ _) eq_refl).
