@@ -124,14 +124,15 @@ Lemma gammas i : 0 <= i < 128 -> montgomery (item Portable.GAMMAS i) (gamma i) =
 Proof. revert i. apply all_pass_true. vm_compute. reflexivity. Qed.
 
 (** Two coefficients a round, to each of which something is added. *)
-Lemma added_in_pairs (P : Z -> Z -> Prop) even odd f : len f = 256 ->
+Lemma added_in_pairs (P : Z -> Z -> Prop) even odd body f : len f = 256 ->
+  (forall i g, body i g =
+     let g := update g (2 * i) (item g (2 * i) + even i) in
+     update g (2 * i + 1) (item g (2 * i + 1) + odd i)) ->
   (forall i, 0 <= i < 128 -> P (2 * i) (even i) /\ P (2 * i + 1) (odd i)) ->
-  let g := for_each 0 128 (fun i f =>
-    let f := update f (2 * i) (item f (2 * i) + even i) in
-    update f (2 * i + 1) (item f (2 * i + 1) + odd i)) f in
+  let g := for_each 0 128 body f in
   len g = 256 /\ forall n, 0 <= n < 256 -> P n (item g n - item f n).
 Proof.
-  intros size each g.
+  intros size round each g.
   enough (len g = 256 /\ forall n, 0 <= n < 256 ->
     (n < 2 * 128 -> P n (item g n - item f n)) /\ (2 * 128 <= n -> item g n = item f n))
     as [total all] by (split; [assumption | intros n inside; now apply all]).
@@ -139,8 +140,8 @@ Proof.
     (n < 2 * i -> P n (item g n - item f n)) /\ (2 * i <= n -> item g n = item f n))); clear g.
   - lia.
   - split; [assumption |]. split; lia.
-  - intros i g inside [total IH]. cbv zeta. split; [now rewrite !len_update |]. intros n below.
-    rewrite !item_update by (rewrite ?len_update; lia).
+  - intros i g inside [total IH]. rewrite round. cbv zeta. split; [now rewrite !len_update |].
+    intros n below. rewrite !item_update by (rewrite ?len_update; lia).
     destruct (Z.eqb_spec (2 * i + 1) (2 * i)); [lia |]. destruct (IH n below) as [done untouched].
     destruct (Z.eqb_spec n (2 * i + 1)) as [-> |]; [| destruct (Z.eqb_spec n (2 * i)) as [-> |]].
     1-2: split; [intros _ | lia]; rewrite untouched, Z.add_simpl_l by lia; now apply each.
@@ -176,7 +177,8 @@ Proof.
     apply (added_in_pairs P
       (fun i => term (2 * i) (2 * i) +
         Portable.field_multiply (term (2 * i + 1) (2 * i + 1)) (item Portable.GAMMAS i))
-      (fun i => term (2 * i) (2 * i + 1) + term (2 * i + 1) (2 * i)) sum (proj1 so_far)).
+      (fun i => term (2 * i) (2 * i + 1) + term (2 * i + 1) (2 * i)) _ sum (proj1 so_far));
+      [reflexivity |].
     clearbody term. intros i inside. destruct (base_case_is f g i inside) as [even odd].
     destruct (terms (2 * i) (2 * i)) as [? low], (terms (2 * i + 1) (2 * i + 1)) as [? high],
       (terms (2 * i) (2 * i + 1)) as [? left], (terms (2 * i + 1) (2 * i)) as [? right];
