@@ -212,13 +212,14 @@ class _Printer:
                 return [target], self.expr(value) if value else self.zeros(target.type)
         return None
 
-    def changed(self, block: ir.Block) -> list[str]:
-        """The variables from outside a block that it writes."""
+    def state(self, block: ir.Block) -> list[ir.Var]:
         inside = list(statements(block))
         own = [_DISCARDED, *(s.variable for s in inside if isinstance(s, ir.Let))]
         roots = (root(place) for s in inside if (e := self.effect(s)) for place in e[0])
-        outer = (self.name(r) for r in roots if isinstance(r, ir.Var) and r not in own)
-        return list(dict.fromkeys(outer))
+        return list(dict.fromkeys(r for r in roots if isinstance(r, ir.Var) and r not in own))
+
+    def changed(self, block: ir.Block) -> list[str]:
+        return [self.name(variable) for variable in self.state(block)]
 
     def store(self, place: ir.Place, value: str) -> str:
         match place:
@@ -340,6 +341,11 @@ class _Printer:
     def record(self, record: ir.Record) -> str:
         members = (f"{record.name}_{m.name} : {self.type(m.type)}" for m in record.members)
         return f"Record {record.name} := {{ {'; '.join(members)} }}."
+
+
+def block_state(module: ir.Module, block: ir.Block) -> list[ir.Var]:
+    """The variables from outside a block that it writes, in the order that its Gallina has them."""
+    return _Printer(module).state(block)
 
 
 def print_functions(module: ir.Module) -> str:

@@ -1,153 +1,174 @@
 (** What it means for a function to have a model. Proves the conditions on expressions sound. *)
 
-From Tacit Require Export Code.Link.Numbers.
+From Tacit Require Export Code.Link.Places.
 
-(** A cell that was never written reads as zero. *)
-Definition read : list cell -> list Z := map (fun c => match c with Some z => z | None => 0 end).
+Definition leaves (ks : list kind) (next : list datum -> Prop) (final : store) : Prop :=
+  exists results, typed ks results /\ stores final results /\ next results.
 
-Fixpoint first_rows (count : nat) (s : store) : rows :=
-  match count with O => [] | S count => read (hd [] s) :: first_rows count (tl s) end.
+Definition implements (fuel : nat) (m : model) (f : meaning) : Prop :=
+  forall given arguments next,
+    typed (kinds m) arguments -> stores given arguments -> before m fuel arguments next ->
+    if_done (f given) (leaves (kinds m) next).
 
-Definition typed : list Z -> rows -> Prop := Forall2 (fun n => Forall (within n)).
+Lemma call_implements fuel models callees f m : Forall2 (implements fuel) models callees ->
+  nth_error models f = Some m -> implements fuel m (call callees f).
+Proof.
+  intros linked found. pose proof (Forall2_nth_error _ _ _ _ _ (fun _ => Fault) linked found).
+  unfold call. destruct (nth_error callees f) as [g |] eqn:listed; [| easy].
+  now rewrite <- (nth_error_nth _ _ (fun _ => Fault) listed).
+Qed.
 
-Definition implements (m : model) (f : meaning) : Prop :=
-  forall given next, typed (widths m) (map read given) -> before m (map read given) next ->
-    if_done (f given) (fun s =>
-      let final := first_rows (length (widths m)) s in typed (widths m) final /\ next final).
+Lemma stores_nil s : stores s [].
+Proof. now intros []. Qed.
 
-Definition goes_to (s : store) (r : region) (t : target) : Prop :=
-  match t with
-  | Nowhere => True
-  | All x => owner r = Some x /\ offset r = O /\ size r = length (get s x)
-  | From x i =>
-      owner r = Some x /\ offset r = Z.to_nat i /\ (offset r + size r <= length (get s x))%nat
-  end.
-
-Record shows (s : store) (r : region) (v : view) : Prop := {
-  same_row : read (cells r) = row_of v;
-  row_within : Forall (within (bits_of v)) (row_of v);
-  same_only : forall z, row_of v = [z] -> only v = z;
-  same_target : goes_to s r (target_of v) }.
-
-Definition show_all s : list argument -> list (view * bool) -> Prop :=
-  Forall2 (fun a v => shows s (fst a) (fst v) /\ snd a = snd v).
-
-Lemma Forall_parts {A} (P : A -> Prop) n row :
-  Forall P row -> Forall P (firstn n row) /\ Forall P (skipn n row).
-Proof. now rewrite <- Forall_app, firstn_skipn. Qed.
+Lemma stores_cons s d data : stores s (d :: data) <-> read (hd [] s) = flat d /\ stores (tl s) data.
+Proof.
+  rewrite get_hd. split.
+  - intros all. split; [now apply all |]. intros x. rewrite get_tl. apply (all (S x)).
+  - intros [first rest] [| x] found; [now intros [= <-] |]. rewrite <- get_tl. apply rest.
+Qed.
 
 Lemma only_number_read row z : only_number row = Some z -> read row = [z].
 Proof. destruct row as [| c []]; try easy. cbn. now intros ->. Qed.
 
-Lemma shows_scalar s n c z :
-  read [c] = [z] -> within n z -> shows s (Build_region None 0 [c]) (scalar n z).
-Proof. split; cbn; auto. now intros y [= ->]. Qed.
-
-Lemma shows_part s r v i n :
-  shows s r v -> if_done (access leak r i n) (fun part => shows s part (part_of v i n)).
+Lemma numbers_read row zs : numbers row = Some zs -> read row = zs.
 Proof.
-  intros [row small _ aim]. unfold access, narrow. cbn [leak bind if_done].
-  apply if_done_require. intros _. apply if_done_require. intros inside%Nat.leb_le.
-  split; cbn; unfold slice, Memory.slice.
-  - unfold read. now rewrite <- firstn_map, <- skipn_map, <- row.
-  - now apply Forall_parts, Forall_parts.
-  - intros z. unfold item. generalize (row_of v). clear.
-    induction (Z.to_nat i) as [| k IH]; intros [| y rest]; cbn; auto;
-      destruct (Z.to_nat n); cbn; congruence.
-  - destruct (target_of v); try easy. destruct aim as (owned & start & whole).
-    unfold goes_to, size in *. cbn. rewrite firstn_length. repeat split; [assumption | lia ..].
+  revert zs. induction row as [| [z |] row IH]; cbn; [congruence | | easy].
+  destruct (numbers row); [| easy]. intros zs [= <-]. f_equal. now apply IH.
 Qed.
 
+Lemma read_written zs : read (map Some zs) = zs.
+Proof. unfold read. rewrite map_map. apply map_id. Qed.
+
+Lemma with_argument_sound v wanted next :
+  has_kind (kind_of v) (datum_of v) -> with_argument v wanted next ->
+  exists d, has_kind wanted d /\ flat d = flat (datum_of v) /\ next d.
+Proof.
+  intros valid. unfold with_argument. destruct (cells_of _) as [[] |] eqn:count.
+  2-4: intros [fit rest]%provided_true; eauto using subkind_sound.
+  intros (k & d & zeros & empty & [fit rest]%provided_true)%with_zeros_sound.
+  exists d. apply valid in count. destruct (flat (datum_of v)); [eauto using subkind_sound | easy].
+Qed.
+
+Lemma with_variable_true declared e x next :
+  with_variable declared e x next -> exists d, e x = Some d /\ next d.
+Proof. unfold with_variable. destruct (shape_of _), (e x) as [[] |]; (easy || eauto). Qed.
+
 Section Expressions.
-  Variables (models : list model) (callees : list meaning) (bits : nat -> Z).
-  Hypothesis linked : Forall2 implements models callees.
+  Variables (size_bits : Z) (fuel : nat) (models : list model) (callees : list meaning).
+  Variable declared : nat -> kind.
+  Hypotheses (platform : 32 <= size_bits <= 64) (linked : Forall2 (implements fuel) models callees).
 
   Definition holds (s : store) (e : variables) : Prop :=
-    forall x, read (get s x) = e x /\ Forall (within (bits x)) (e x).
+    forall x d, e x = Some d -> read (get s x) = flat d /\ has_kind (declared x) d.
 
-  Lemma call_sound s f given vs next : show_all s given vs -> before_call models f vs next ->
-    if_done (call callees f (passed given)) (fun s => exists ns,
-      let final := first_rows (length ns) s in typed ns final /\ next ns final).
+  Definition show_all s : list argument -> list (view * bool) -> Prop :=
+    Forall2 (fun a v => shows declared s (fst a) (fst v) /\ snd a = snd v).
+
+  Lemma with_arguments_sound s given vs : show_all s given vs -> forall wanted next,
+    with_arguments vs wanted next -> leaves wanted next (passed given).
   Proof.
-    intros shown. unfold before_call, call.
-    destruct (nth_error models f) as [m |] eqn:found; [| easy].
-    intros [fit condition]%provided_true.
-    pose proof (Forall2_nth_error _ _ _ _ _ (fun _ => Fault) linked found) as callee.
-    destruct (nth_error callees f) as [g |] eqn:listed; [| easy].
-    erewrite nth_error_nth in callee by eassumption.
-    assert (same : map read (passed given) = map (fun a => row_of (fst a)) vs).
-    { clear - shown. induction shown as [| a v ? ? [[row] _] _ IH]; cbn; [easy |].
-      f_equal; assumption. }
-    eapply if_done_weaken;
-      [apply callee; rewrite same; [| eassumption] | intros t rest; now exists (widths m)].
-    clear - shown fit. revert fit. generalize (widths m).
-    induction shown as [| a [v w] ? ? [[_ small] _] _ IH]; intros [| n ns]; try easy.
-    - constructor.
-    - intros [more%at_most_true rest]%andb_prop. constructor; [| now apply IH].
-      revert small. apply Forall_impl. eauto using within_more.
+    induction 1 as [| a [v w] ? ? [[row valid _ _] _] _ IH]; intros [| k wanted] next; try easy.
+    - exists []. repeat split; [constructor | apply stores_nil | assumption].
+    - intros (d & first & same & (ds & others & stored & rest)%IH)%with_argument_sound; [| easy].
+      exists (d :: ds). repeat split; [now constructor | | assumption].
+      apply stores_cons. now rewrite same.
+  Qed.
+
+  Lemma call_sound s f given vs next : show_all s given vs -> before_call fuel models f vs next ->
+    if_done (call callees f (passed given)) (fun final => exists ks, leaves ks (next ks) final).
+  Proof.
+    intros shown (m & found & condition)%with_some_true.
+    apply (with_arguments_sound _ _ _ shown) in condition as (data & valid & stored & rest).
+    eapply if_done_weaken; [eapply call_implements; eassumption | eauto].
+  Qed.
+
+  Lemma shows_scalar s t c z : read [c] = [z] -> within t z ->
+    shows declared s (Build_region None 0 [c]) (scalar t z).
+  Proof. intros same small%scalar_has_kind. now apply shows_unowned. Qed.
+
+  Lemma literal_sound s a P : if_done (value leak size_bits callees s a) P ->
+    if_done (value leak size_bits callees s a) (fun z =>
+      P z /\ forall c, literal a = Some c -> z = c).
+  Proof.
+    intros done. destruct (literal a) eqn:found; [| now apply (if_done_weaken _ _ _ done)].
+    destruct a; try discriminate. split; [assumption | cbn in found; congruence].
   Qed.
 
   Variables (s : store) (e : variables).
   Hypothesis related : holds s e.
 
   Lemma expressions_sound :
-    (forall a next, before_value models bits e a next ->
-       if_done (value leak 64 callees s a) (fun z => exists n, within n z /\ next n z)) /\
-    (forall p next, before_place models bits e p next ->
-       if_done (locate leak 64 callees s p) (fun r => exists v, shows s r v /\ next v)) /\
-    (forall given next, before_arguments models bits e given next ->
-       if_done (gather leak 64 callees s given) (fun rs => exists vs, show_all s rs vs /\ next vs)).
+    (forall a next, before_value fuel models declared e a next ->
+       if_done (value leak size_bits callees s a) (yields next)) /\
+    (forall p next, before_place fuel models declared e p next ->
+       if_done (locate leak size_bits callees s p) (fun r =>
+         exists v, shows declared s r v /\ next v)) /\
+    (forall given next, before_arguments fuel models declared e given next ->
+       if_done (gather leak size_bits callees s given) (fun rs =>
+         exists vs, show_all s rs vs /\ next vs)).
   Proof.
     apply syntax_induction; try easy.
-    - intros z next (n & small%Forall_inv & rest)%with_bits_sound. now exists n.
+    - intros z next rest. exists (least_type z). auto using within_least.
     - intros p IH next condition. eapply if_done_bind; [apply IH, condition |].
-      intros r (v & [row small one _] & rest). apply if_done_defined.
+      intros r (v & [row [small _ _] one _] & rest). apply if_done_defined.
       intros z found%only_number_read. rewrite row in found.
       rewrite found in small. cbn in rest. rewrite (one _ found) in rest.
-      apply Forall_inv in small. eauto.
-    - intros x stride next [->%is_one_true rest]%provided_true. exists unbounded.
-      rewrite <- (proj1 (related x)) in rest. unfold len, read in rest. rewrite map_length in rest.
-      rewrite Z.div_1_r. split; [unfold within, unbounded; lia | assumption].
-    - intros op t a IHa b IHb next (bounded & wraps & condition)%with_width_sound.
-      destruct (is_minus_one a) eqn:minus.
-      + apply is_minus_one_true in minus as ->. destruct op; try easy.
-        eapply (if_done_bind (value leak 64 callees s b)); [apply IHb, condition |].
-        intros y (n & small & [fit%at_most_true rest]%provided_true). exists (width 64 t).
-        rewrite wraps. split; [now apply within_low_bits |].
-        rewrite complement; eauto using within_more.
-      + eapply if_done_bind; [apply IHa, condition |]. intros x (na & first & later).
-        eapply if_done_bind; [apply IHb, later |]. intros y (nb & second & rest).
+      apply Forall_inv in small. eexists. eauto.
+    - intros p IH cell_bytes start IHs bytes next condition.
+      eapply if_done_bind; [apply IH, condition |]. intros r (v & shown & later).
+      eapply if_done_bind; [apply IHs, later |]. intros i (_ & _ & last).
+      destruct (shows_word _ _ _ _ _ _ _ _ shown last) as [-> word].
+      eapply if_done_bind; [exact word |]. intros held (-> & count & w & [row _ _ _] & rest).
+      apply if_done_defined. unfold word_in. destruct (numbers _) as [zs |] eqn:found; [| easy].
+      apply numbers_read in found. rewrite <- row, found in rest.
+      pose proof (within_from_digits zs) as small. unfold len in small.
+      replace (length zs) with bytes in small by now rewrite <- found, read_length.
+      intros z same. replace z with (from_digits 8 zs); [eexists; eauto |].
+      rewrite <- (low_bits_within _ _ small). now injection same.
+    - intros x stride next [[<- wide]%has_stride_true condition]%provided_true.
+      apply with_variable_true in condition as (d & [row [_ formed _]]%related & rest).
+      cbn [value if_done]. rewrite <- read_length, row. fold (len (flat d)).
+      destruct (shape_of _), d; try easy; cbn [flat stride_of] in *;
+        [rewrite Z.div_1_r | rewrite (len_concat _ _ formed), Z.mul_comm, Z.div_mul by lia];
+        exists Size; (split; [apply Nat2Z.is_nonneg | assumption]).
+    - intros op t a IHa b IHb next [valid condition]%provided_true.
+      destruct (is_complement op a) eqn:minus.
+      + apply is_complement_true in minus as [-> ->].
+        eapply (if_done_bind (value leak size_bits callees s b)); [apply IHb, condition |].
+        intros y (tb & small & rest). now apply (complement_sound _ platform t tb).
+      + eapply if_done_bind; [apply IHa, condition |]. intros x (ta & first & later).
+        eapply if_done_bind; [apply IHb, later |]. intros y (tb & second & rest).
         apply if_done_defined. intros z computed.
-        exact (operation_sound _ _ _ _ _ _ _ _ _ eq_refl bounded wraps first second computed rest).
-    - intros t a IH next (bounded & wraps & condition)%with_width_sound.
-      eapply if_done_bind; [apply IH, condition |]. intros x (n & small & rest).
-      exists (width 64 t). rewrite wraps. split; [now apply within_low_bits |].
-      destruct (at_most n _) eqn:fit; [| assumption].
-      rewrite low_bits_within; eauto using within_more, at_most_true.
+        exact (operation_sound _ platform _ _ _ _ _ _ _ _ valid first second computed rest).
+    - intros t a IH next [valid condition]%provided_true.
+      eapply if_done_bind; [apply IH, condition |]. intros x (ta & small & rest).
+      now apply (cast_sound _ platform t ta).
     - intros test IH a IHa b IHb next condition. eapply if_done_bind.
       + eapply if_done_bind; [apply IH, condition | intros z rest; exact rest].
-      + intros z (n & _ & rest). rewrite is_zero_eqb. destruct (is_zero z); auto.
+      + intros z (t & _ & rest). rewrite is_zero_eqb. destruct (is_zero z); auto.
     - intros f given IH next condition. eapply if_done_bind; [apply IH, condition |].
       intros rs (vs & shown & later). apply if_done_require. intros _. eapply if_done_bind.
       + eapply (call_sound s f ((Build_region None 0 [None], true) :: rs)); [| exact later].
-        constructor; [split; [apply shows_scalar, within_zero |] |]; easy.
-      + intros final ([| n ns] & small & rest); [easy |]. apply if_done_defined.
-        intros z found%only_number_read. cbn [length first_rows] in small, rest.
-        rewrite get_hd, found in small, rest. inversion small as [| ? ? ? ? first].
-        apply Forall_inv in first. eauto.
-    - intros x next rest. eexists. split; [| exact rest].
-      split; cbn; try apply related; [now intros z -> | easy].
-    - intros zs next (n & small & rest)%with_bits_sound. eexists. split; [| exact rest].
-      split; cbn; try easy; [| now intros z ->]. unfold read. rewrite map_map. apply map_id.
-    - intros p IH stride a IHa b IHb next [->%is_one_true condition]%provided_true.
-      eapply if_done_bind; [apply IH, condition |]. intros r (v & shown & later).
+        constructor; [split; [apply shows_scalar |] |]; easy.
+      + intros final (ks & results & [| k d ? ? [small _ _] _] & stored & rest); [easy |].
+        apply if_done_defined. intros z found%only_number_read.
+        rewrite (stored O d eq_refl) in found. rewrite found in small, rest.
+        apply Forall_inv in small. eexists. eauto.
+    - intros x next (d & [row valid]%related & rest)%with_variable_true.
+      eexists. split; [| exact rest]. now apply shows_variable.
+    - intros zs next (t & small%table_type_sound & rest)%with_some_true.
+      eexists. split; [| exact rest]. apply shows_unowned; [apply read_written |].
+      split; [easy .. | now intros count [= <-]].
+    - intros p IH stride a IHa b IHb next condition. eapply if_done_bind; [apply IH, condition |].
+      intros r (v & shown & [strided later]%provided_true).
       eapply if_done_bind; [apply IHa, later |]. intros i (_ & _ & last).
-      eapply if_done_bind; [apply IHb, last |]. intros n (_ & _ & rest). rewrite !Z.mul_1_l.
-      eapply if_done_weaken; [apply shows_part, shown |]. intros part found.
-      now exists (part_of v i n).
+      eapply if_done_bind; [apply literal_sound, IHb, last |]. intros n [(_ & _ & rest) fixed].
+      eapply if_done_weaken; [apply shows_part; eassumption |]. intros part found.
+      now exists (part_of v i n (literal b)).
     - intros next rest. exists []. split; [constructor | assumption].
     - intros a IH others IHo next condition. eapply if_done_bind; [apply IH, condition |].
-      intros z (n & small & later). eapply if_done_bind; [apply IHo, later |].
+      intros z (t & small & later). eapply if_done_bind; [apply IHo, later |].
       intros rs (vs & shown & rest). eexists. split; [| exact rest].
       constructor; [split; [apply shows_scalar |] |]; easy.
     - intros p IH others IHo next condition. eapply if_done_bind; [apply IH, condition |].

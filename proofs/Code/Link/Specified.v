@@ -1,49 +1,59 @@
-(** What it means for an export to compute what a model says. Proves it of a linked function whose
-    model agrees with that one. *)
+(** What it means for an export to compute what a model says. A model calls a plain Coq function.
+    Trusted: this file holds definitions only. *)
 
-From Tacit Require Export Code.Link.Statements.
-From Tacit Require Import Code.Equal.Agreement.
+From Tacit Require Export Code.Semantics.Execution Code.Spec.Prelude.
 
-(** With a 64-bit [size_t] and enough fuel, a call that ends leaves in its parameters what the model
-    gives. The arguments hold numbers of their types. A cell never written counts as zero. *)
-Definition computes (m : module) (e : export) (specified : nat -> model) : Prop :=
-  forall given, exists enough, forall fuel final expected, (enough <= fuel)%nat ->
-    let bits := widths (specified fuel) in
-    typed bits (map read given) -> before (specified fuel) (map read given) expected ->
-    ending (invoke leak 64 fuel m e given) = Done final ->
-    expected (first_rows (length bits) final).
+(** What a parameter holds: an array of numbers, or of arrays. A scalar is a row of one number. *)
+Inductive datum := Row (row : list Z) | Rows (rows : list (list Z)).
 
-Definition follows (specified shipped : nat -> model) : Prop :=
-  forall given, exists enough, forall fuel next, (enough <= fuel)%nat ->
-    before (specified fuel) given next -> before (shipped fuel) given next.
+(** The semantics lays an array of arrays out row by row. *)
+Definition flat (d : datum) : list Z := match d with Row row => row | Rows rows => concat rows end.
 
-Lemma computes_by_link m (models : nat -> list model) :
-  (forall fuel, Forall2 implements (models fuel) (link leak 64 fuel (functions m))) ->
-  forall e specified shipped, follows specified shipped ->
-  (forall fuel, nth_error (models fuel) (number e) = Some (shipped fuel)) ->
-  (forall fuel, widths (specified fuel) = widths (shipped fuel)) -> computes m e specified.
-Proof.
-  intros linked e specified shipped following found same given.
-  destruct (following (map read given)) as [enough later]. exists enough.
-  intros fuel final expected large. cbv zeta. rewrite same.
-  intros small condition%(later _ _ large).
-  pose proof (Forall2_nth_error _ _ _ _ _ (fun _ => Fault) (linked fuel) (found fuel)) as callee.
-  unfold invoke, call. destruct (nth_error (link _ _ _ _) _) as [f |] eqn:listed; [| easy].
-  erewrite nth_error_nth in callee by eassumption. intros ended.
-  exact (proj2 (if_done_ending _ _ _ (callee _ _ small condition) ended)).
-Qed.
+Inductive shape := Flat | RowsOf (stride : Z).
 
-(** Closes the cases in which the arguments do not have the shape that the model asks for. *)
-Ltac misshapen :=
-  lazymatch goal with
-  | |- exists _, forall _ _, _ -> False -> _ => exists O; intros ? ? _ []
-  | _ => idtac
+(** A parameter's type: that of its numbers, its shape, and how many cells it has unless it is a
+    span. A [size_t] is given as [Unsigned 64], which holds it at either width. *)
+Record kind := Kind { type_of : integer; shape_of : shape; cells_of : option Z }.
+
+(** [Size] is left for lengths, of which no bound is known. *)
+Definition within (t : integer) (z : Z) : Prop :=
+  match t with
+  | Unsigned bits => 0 <= z < 2 ^ bits
+  | Signed bits => - 2 ^ (bits - 1) <= z < 2 ^ (bits - 1)
+  | Size => 0 <= z
   end.
 
-Ltac follows_by agreement :=
-  let x := fresh "x" in let y := fresh "y" in let related := fresh "related" in
-  let enough := fresh "enough" in let stable := fresh "stable" in
-  destruct agreement as (x & y & enough & related & stable);
-  assert (x = y) as <- by (clear stable; unfold both in related;
-                           repeat apply injective_projections; apply related);
-  exists enough; intros ? ? [-> ->]%stable; exact (fun condition => condition).
+Definition shaped (s : shape) (d : datum) : Prop :=
+  match s, d with
+  | Flat, Row _ => True
+  | RowsOf stride, Rows rows => Forall (fun row => len row = stride) rows
+  | _, _ => False
+  end.
+
+Record has_kind (k : kind) (d : datum) : Prop := {
+  its_type : Forall (within (type_of k)) (flat d);
+  its_shape : shaped (shape_of k) d;
+  its_cells : forall count, cells_of k = Some count -> len (flat d) = count }.
+
+Definition typed : list kind -> list datum -> Prop := Forall2 has_kind.
+
+(** A cell that was never written reads as zero. *)
+Definition read : list cell -> list Z := map (fun c => match c with Some z => z | None => 0 end).
+
+(** The first variables of [s], which are a function's parameters, hold [data]. *)
+Definition stores (s : store) (data : list datum) : Prop :=
+  forall x d, nth_error data x = Some d -> read (get s x) = flat d.
+
+(** [before fuel arguments expected] says that a function, given [arguments] in its parameters,
+    leaves in them something of which [expected] holds. *)
+Record model := { kinds : list kind; before : nat -> list datum -> (list datum -> Prop) -> Prop }.
+
+(** With each width of [size_t] that the module may be built for, and with enough fuel, a call that
+    ends leaves in its parameters what the model gives. *)
+Definition computes (m : module) (e : export) (specified : model) : Prop :=
+  forall arguments, typed (kinds specified) arguments ->
+  exists enough, forall size_bits fuel given final expected,
+    In size_bits (size_widths m) -> (enough <= fuel)%nat ->
+    stores given arguments -> before specified fuel arguments expected ->
+    ending (invoke leak size_bits fuel m e given) = Done final ->
+    exists results, typed (kinds specified) results /\ stores final results /\ expected results.

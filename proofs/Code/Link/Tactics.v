@@ -10,21 +10,23 @@ Global Opaque for_each while.
 
 Ltac reduce :=
   cbv - [Z.add Z.sub Z.mul Z.div Z.modulo Z.land Z.lor Z.lxor Z.shiftl Z.shiftr Z.eqb Z.ltb Z.leb
-         low_bits rotate_left rotate_right len filled item update slice splice for_each while] in *.
+         low_bits signed_bits rotate_left rotate_right digits from_digits
+         len filled item inner_array update slice splice for_each while] in *.
 
 (** Where the two spell a short array or a truth value differently. *)
 Ltac respell :=
-  change (filled 0 0) with (@nil Z) in *; change (filled 1 0) with [0] in *;
-  change (1 - 0) with 1 in *; change (1 - 1) with 0 in *;
+  change (filled 1 0) with [0] in *; change (1 - 0) with 1 in *; change (1 - 1) with 0 in *;
   repeat match goal with
-  | |- context [len (filled ?n 0)] => change (len (filled n 0)) with n
   | |- context [update [?old] 0 ?new] => change (update [old] 0 new) with [new]
+  | |- context [update (update (filled 2 0) 0 ?a) 1 ?b] =>
+      change (update (update (filled 2 0) 0 a) 1 b) with [a; b]
   end.
 
 Ltac split_records :=
   repeat match goal with x : ?T |- _ =>
     lazymatch T with
-    | Z => fail | nat => fail | bool => fail | list _ => fail | _ -> _ => fail | variables => fail
+    | Z => fail | positive => fail | nat => fail | bool => fail | list _ => fail
+    | _ -> _ => fail | variables => fail
     | _ => lazymatch type of T with Prop => fail | _ => destruct x end
     end
   end.
@@ -34,6 +36,7 @@ Ltac forget term := let result := fresh "result" in set (result := term) in *; c
 Ltac split_innermost term :=
   lazymatch term with
   | match ?inner with _ => _ end => split_innermost inner
+  | 1 - ?truth => split_innermost truth
   | _ => destruct term; split_records; reduce
   end.
 
@@ -60,7 +63,6 @@ Ltac follow loops :=
   lazymatch goal with
   | |- match ?term with _ => _ end =>
       first [progress respell; reduce | split_innermost term]; follow loops
-  | |- _ /\ _ => split; [reflexivity | follow loops]
   | |- match ?term with _ => _ end = _ => split_innermost term; follow loops
   | |- _ = _ => reflexivity
   | |- counting _ _ _ _ _ => solve [loops tt; split_records; reduce; follow loops]
@@ -70,15 +72,17 @@ Ltac follow loops :=
 
 Ltac take_arguments expected :=
   repeat lazymatch type of expected with
-  | match ?rows with [] => _ | _ :: _ => _ end => destruct rows; cbv beta iota in expected
+  | match ?given with [] => _ | _ :: _ => _ end => destruct given; cbv beta iota in expected
+  | match ?given with Row _ => _ | Rows _ => _ end => destruct given; cbv beta iota in expected
   | False => destruct expected
   end.
 
-(** [loops] tries [loop] with the state of each of the function's loops. *)
+(** [loops] tries [loop] with the state of each of the function's loops. Where the two sides differ,
+    comparing them may never end, so the time is limited, to many times what any function needs. *)
 Ltac link_by loops :=
   let expected := fresh "expected" in
-  intros ? ? expected; hnf in expected; take_arguments expected; reduce;
-  repeat lazymatch type of expected with
-  | _ = _ /\ _ => let size := fresh "size" in destruct expected as [size expected]; rewrite ?size
-  end;
-  respell; follow loops.
+  lazymatch goal with |- matches _ ?function _ _ =>
+    first [ timeout 120 solve [ intros ? ? ? expected; hnf in expected; take_arguments expected;
+                                reduce; respell; follow loops ]
+          | fail 1 function "was not shown to compute its Gallina" ]
+  end.
