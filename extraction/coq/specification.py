@@ -10,6 +10,8 @@ import cryptography_vectors
 from extraction import ir
 from extraction.coq.equalities import print_equalities
 from extraction.coq.gallina import print_functions
+from extraction.coq.generic import generic_files
+from extraction.coq.models import print_models
 from extraction.hacspec import extract, read_crates
 from extraction.pipeline import ROOT
 
@@ -30,19 +32,22 @@ _CASES = {
 _NOT_BYTES = ("count", "COUNT", "Len", "L")
 
 
-def specification(root: Path) -> list[ir.Module]:
-    def paths(*names: str) -> list[str]:
-        return [f"tacit_spec::{name}" for name in names]
+def _paths(*names: str) -> list[str]:
+    return [f"tacit_spec::{name}" for name in names]
 
+
+_SCHEDULES = _paths("steps", "tls13", "kemtls", "pdk", "semistatic", "optls")
+_HASHES = _paths("sha2::sha256::Sha256", "sha2::sha384::Sha384")
+
+
+def specification(root: Path) -> list[ir.Module]:
     crates = read_crates(root)
-    kems = paths("mlkem::kem", "mlkem::internal", "kyber", "groups")
-    kems += paths("sha3::shake128", "sha3::shake256")
-    schedules = paths("hash", "hmac", "hkdf", "transcript", "order", "steps")
-    schedules += paths("tls13", "kemtls", "pdk", "semistatic", "optls")
-    hashes = paths("sha2::sha256::Sha256", "sha2::sha384::Sha384")
+    kems = _paths("mlkem::kem", "mlkem::internal", "kyber", "groups")
+    kems += _paths("sha3::shake128", "sha3::shake256")
+    schedules = _paths("hash", "hmac", "hkdf", "transcript", "order") + _SCHEDULES
     return [
         extract(crates, "KemSpec", "SHA-3, ML-KEM, Kyber and the groups.", kems, (2, 3, 4)),
-        extract(crates, "ScheduleSpec", "SHA-2, HKDF and the key schedules.", schedules, hashes),
+        extract(crates, "ScheduleSpec", "SHA-2, HKDF and the key schedules.", schedules, _HASHES),
     ]
 
 
@@ -81,4 +86,6 @@ def specification_files(root: Path, shipped: Sequence[ir.Module] = ()) -> dict[s
     for module in shipped:
         if module.name == "key_schedules":
             files["Generated/ScheduleEqualities.v"] = print_equalities(module, schedules)
+            files |= generic_files(read_crates(root), _SCHEDULES, _HASHES, schedules)
+            files["Generated/Models.v"] = print_models(root)
     return files | {"Generated/Published.v": _print_vectors()}

@@ -1,9 +1,10 @@
-"""The key schedules in the models are those of hacspec/spec."""
+"""The key schedules in the ProVerif models are those in the Tamarin models.
+
+`make verify` proves that the latter are those of hacspec/spec.
+"""
 
 import re
 import shutil
-import subprocess
-from collections import defaultdict
 
 import pytest
 
@@ -13,34 +14,21 @@ from tacit.spthy import syntax as s
 from tacit.spthy.reader import read_theory
 from tacit.spthy.rewriting import match
 
-# The schedules of hacspec/spec/examples/terms that make up each model's. The other modes of
-# these protocols use the same files in schedules/.
-SCHEDULES = {
-    "kemtls": "kemtls kemtls_server record",
-    "kemtls-mutual": "kemtls kemtls_mutual record",
-    "kemtls-pdk": "pdk pdk_server record",
-    "kemtls-pdk-mutual": "pdk pdk_mutual record",
-    "hybrid-tls13": "tls13 hybrid unmixed record",
-    "semistatic-dh": "tls13 semistatic semistatic_unmixed record",
-    "semistatic-dh-mixed": "tls13 semistatic semistatic_mixed record",
-    "optls": "optls",
-    "optls-0rtt": "optls optls_0rtt",
-}
-# Each role has these inputs in its own way. Any other name must be the model's own.
-INPUTS = {
-    "ss_e": r"_e\b",
-    "ss_S": r"_S\b",
-    "ss_C": r"_C\b",
-    "g_xy": r"'(\^|dh)'",
-    "preceding": "",
-    "configuration": "",
-}
+# The other modes of these protocols use the same files in schedules/.
+COMPARED = [
+    *("kemtls", "kemtls-mutual", "kemtls-pdk", "kemtls-pdk-mutual", "hybrid-tls13"),
+    *("semistatic-dh", "semistatic-dh-mixed", "optls", "optls-0rtt"),
+]
+# The ProVerif models' names for a transcript or a configuration that depends on the mode.
+VARYING = {"messages", "configuration"}
 RECORD_PARAMETERS = ("suite", "traffic", "message")
-PRIMITIVES = "builtins: hashing, symmetric-encryption functions: extract/2, expand/3, hmac/2, dh/2"
+PRIMITIVES = """builtins: hashing, symmetric-encryption
+    functions: extract/2, expand/3, hmac/2, dh/2, decaps/2"""
 PROVERIF_PRIMITIVES = [
-    *("zero() = '0'", "empty() = 'empty'", "hash(m) = h(m)", "decaps(c, k) = <c, k>"),
+    *("zero() = '0'", "empty() = 'empty'", "hash(m) = h(m)"),
     *("expand_label(s, l, c) = expand(s, l, c)", "concatenate(a, b) = <a, b>"),
-    *("encrypt(c, k, m) = senc(m, <c, k>)", "Finished(m) = m", "CertificateVerify(m) = m"),
+    *("encrypt(c, k, m) = senc(m, <c, k>)", "Finished(m) = <'Finished', m>"),
+    "CertificateVerify(m) = <'CertificateVerify', m>",
 ]
 
 
@@ -56,30 +44,37 @@ def expand(theory):
     return run
 
 
-@pytest.fixture(scope="module")
-def printed():
-    command = ["cargo", "run", "--quiet", "--locked", "-p", "tacit-spec", "--example", "terms"]
-    done = subprocess.run(command, cwd=MODELS.parent, capture_output=True, text=True, check=True)
-    return done.stdout
+def plain(term, names):
+    """With `names` for its parts, and without what the two provers' models write differently."""
+    match term:
+        case s.Var(name):
+            return s.Var(name)
+        case s.Constant("tls13 finished"):
+            return s.Constant("finished")
+        case s.App(s.Symbol("decaps"), (s.Var(ct), s.Var(sk))) if ct[2:] == sk[2:]:
+            return s.Var(f"ss{ct[2:]}")
+        case s.App(symbol, args):
+            parts = tuple(names.get(arg) or plain(arg, names) for arg in args)
+            return s.App(s.POWER if symbol.name == "dh" else symbol, parts)
+    return term
 
 
-def without_prefix(term):
-    """The models spell out RFC 8446's prefix in one label."""
-    if isinstance(term, s.App):
-        return s.App(term.symbol, tuple(map(without_prefix, term.args)))
-    return s.Constant("finished") if term == s.Constant("tls13 finished") else term
+def is_derived(term):
+    """Whether it is a hash, a key, or a MAC in its message."""
+    match term:
+        case s.App(s.PAIR, (s.Constant(), s.App(s.Symbol("hmac")))):
+            return True
+    return isinstance(term, s.App) and term.symbol.name in {"h", "extract", "expand"}
 
 
-def tamarin_definitions(files, _names, _expand):
-    """Each `let`, with the others of its rule."""
-    theory = read_theory(files[".spthy"])
+def tamarin_definitions(path):
+    theory = read_theory(path)
     if record := theory.macros.get("record"):
-        yield "RECORD", record.body, dict(zip(RECORD_PARAMETERS, record.parameters, strict=True))
+        parameters = zip(record.parameters, map(s.Var, RECORD_PARAMETERS), strict=True)
+        yield "RECORD", plain(record.body, dict(parameters))
     for rule in theory.rules:
-        lets = {name: without_prefix(term) for name, term in rule.lets}
-        for name, term in lets.items():
-            tagged = name in {"CF", "SF", "CV"}
-            yield name, term.args[1] if tagged else term, lets
+        names = {term: s.Var(name) for name, term in rule.lets}
+        yield from ((name, plain(term, names)) for name, term in rule.lets if is_derived(term))
 
 
 def proverif_text(main):
@@ -112,13 +107,14 @@ def with_angles(text):
     return re.sub(r"(\w?)\(|\)", bracket, text)
 
 
-def proverif_definitions(files, names, expand):
+def proverif_definitions(path, names, expand):
     """ProVerif's letfuns and terms are Tamarin's macros and terms, but for types and names."""
-    text = proverif_text(files[".pv"])
+    text = proverif_text(path)
     computed = re.findall(rf"(?:let|if) ((?:{'|'.join(names)}) = .*?) (?:in|then)\b", text)
     computed = [re.sub(r"\bstatic_secret\([^)]*\)", "SS", each) for each in computed]
     computed = [each for each in computed if "unseal(" not in each]
-    computed.append("RECORD = seal(suite, traffic, message)")
+    if "RECORD" in names:
+        computed.append("RECORD = seal(suite, traffic, message)")
     needed, macros = " ".join(computed), []
     for name, body in reversed(re.findall(r"letfun (\w+)([^.]*)\.", text)):
         if name != "dh" and re.search(rf"\b{name}\(", needed):
@@ -128,75 +124,32 @@ def proverif_definitions(files, names, expand):
     spelled = [f"{name}() = '{name.removesuffix('_label').replace('_', ' ')}'" for name in labels]
     macros = ", ".join([*PROVERIF_PRIMITIVES, *spelled, *macros])
     for name, term in expand(map(with_angles, computed), with_angles(f"macros: {macros}")):
-        yield name, term, {}
+        yield name, plain(term, {})
 
 
-def agrees(specified, term, lets):
+def agree(proverif, tamarin):
     values = {}
-    return match(specified, term, values) and all(
-        re.search(INPUTS[var.name], str(value))
-        if var.name in INPUTS
-        else value == lets.get(var.name, var)
-        for var, value in values.items()
+    return match(proverif, tamarin, values) and all(
+        var.name in VARYING or value == var for var, value in values.items()
     )
 
 
-@pytest.fixture
-def differences(expand):
-    """The names that a model defines otherwise than the specification, or not at all."""
-
-    def run(definitions, model, printed, models=MODELS):
-        lines = [line.split(" ", 1) for line in printed.splitlines()]
-        wanted = SCHEDULES[model].split()
-        assert set(wanted) <= {schedule for schedule, _ in lines}
-        specified = defaultdict(list)
-        for name, term in expand([text for schedule, text in lines if schedule in wanted]):
-            specified[name].append(term)
-        unseen = {(name, term) for name in specified for term in specified[name]}
-        wrong, files = set(), read_claims(models / "claims.toml")[model].files
-        for name, term, lets in definitions(files, specified, expand):
-            if name in specified:
-                met = {(name, each) for each in specified[name] if agrees(each, term, lets)}
-                unseen -= met
-                wrong |= set() if met else {name}
-        return wrong | {name for name, _ in unseen}
-
-    return run
+def differences(model, expand, models=MODELS):
+    """The names that one of the two defines in a way that the other does not."""
+    files = read_claims(models / "claims.toml")[model].files
+    tamarin = set(tamarin_definitions(files[".spthy"]))
+    proverif = set(proverif_definitions(files[".pv"], {name for name, _ in tamarin}, expand))
+    pairs = [(p, t) for p in proverif for t in tamarin if p[0] == t[0] and agree(p[1], t[1])]
+    unpaired = (proverif - {p for p, _ in pairs}) | (tamarin - {t for _, t in pairs})
+    return {name for name, _ in unpaired}
 
 
-BOTH = pytest.mark.parametrize("definitions", [tamarin_definitions, proverif_definitions])
+@pytest.mark.parametrize("model", COMPARED)
+def test_the_two_provers_have_the_same_schedule(model, expand):
+    assert differences(model, expand) == set()
 
 
-@BOTH
-@pytest.mark.parametrize("model", SCHEDULES)
-def test_the_models_agree_with_the_specification(definitions, model, printed, differences):
-    assert differences(definitions, model, printed) == set()
-
-
-@BOTH
-@pytest.mark.parametrize(
-    ("model", "old", "new", "names"),
-    [
-        ("kemtls-pdk", "'early data'", "'c e traffic'", {"ETS"}),
-        ("hybrid-tls13", "<ss_e, g_xy>", "<g_xy, ss_e>", {"HS"}),
-        ("semistatic-dh", "'finished'", "'verify'", {"CV", "SF", "CF"}),
-        ("optls", "'client finished'", "'server finished'", {"CF"}),
-        ("kemtls", "'key'", "'iv'", {"RECORD"}),
-    ],
-)
-def test_a_change_in_the_specification_is_noticed(
-    definitions, model, old, new, names, printed, differences
-):
-    assert differences(definitions, model, printed.replace(old, new)) == names
-
-
-@pytest.mark.parametrize(
-    ("definitions", "place"),
-    [
-        (tamarin_definitions, "tamarin/schedules/{}.spthy"),
-        (proverif_definitions, "proverif/schedules/{}.pvl"),
-    ],
-)
+@pytest.mark.parametrize("place", ["tamarin/schedules/{}.spthy", "proverif/schedules/{}.pvl"])
 @pytest.mark.parametrize(
     ("model", "file", "old", "new", "name"),
     [
@@ -204,13 +157,13 @@ def test_a_change_in_the_specification_is_noticed(
         ("kemtls-mutual", "mutual", r"advance\(AHS, ss_C\)", "advance(AHS, AHS)", "MS"),
         ("kemtls-pdk", "pdk", r"advance\(ES, ss_e\)", "advance(ss_e, ES)", "HS"),
         ("semistatic-dh-mixed", "semistatic", r"advance\(HS, SS\)", "advance(SS, HS)", "MS"),
+        ("hybrid-tls13", "hybrid", "ss_e, g_xy([>)]\\))", r"g_xy, ss_e\1", "HS"),
+        ("kemtls", "tls13", r"\(\w+, ('key'|key_label)", r"(message, \1", "RECORD"),
         ("optls", "optls", r"\(xES, ('?expanded)", r"(xSS, \1", "master"),
     ],
 )
-def test_a_change_in_a_model_is_noticed(
-    definitions, place, model, file, old, new, name, printed, differences, tmp_path
-):
+def test_a_change_in_a_model_is_noticed(place, model, file, old, new, name, expand, tmp_path):
     models = shutil.copytree(MODELS, tmp_path / "models")
     path = models / place.format(file)
     path.write_text(re.sub(old, new, path.read_text()))
-    assert differences(definitions, model, printed, models) == {name}
+    assert differences(model, expand, models) == {name}

@@ -23,7 +23,7 @@ class Tree:
     def __init__(self, root):
         self.root, self.build = root, root / BUILD.relative_to(ROOT)
         shutil.copytree(_verified(), self.build)
-        for folder in ("extraction", "hacspec", "jasmin", "proofs", "tests"):
+        for folder in ("extraction", "hacspec", "jasmin", "models", "proofs", "tests"):
             shutil.copytree(ROOT / folder, root / folder)
 
     def read(self, file):
