@@ -88,11 +88,12 @@ Section Grain.
     end.
 
   Definition compute_on (i : instruction) (operands : list symbol) : tracing symbol :=
-    let at_place n := nth n operands (Known 0) in
-    match at_place 0%nat, at_place 1%nat, at_place 2%nat with
-    | Known x, Known y, Known z => give (Known (compute i [x; y; z]))
-    | a, b, c => match shuffle i a b c with Some v => give v | None => calculate i a b end
-    end.
+    if forallb (fun v => match v with Known _ => true | Bytes _ => false end) operands
+    then give (Known (compute i (map (denote (fun _ => 0)) operands)))
+    else match shuffle i operands with
+         | Some v => give v
+         | None => calculate i (operand_at operands 0) (operand_at operands 1)
+         end.
 End Grain.
 
 Section Soundness.
@@ -187,13 +188,15 @@ Section Soundness.
       apply vector_ext. intros i _. apply computed.
   Qed.
 
-  Lemma calculate_sound grain i a b z :
-    yields (calculate grain i a b) (fun v => denote v = compute i [denote a; denote b; z]).
+  Lemma calculate_sound grain i operands :
+    yields (calculate grain i (operand_at operands 0) (operand_at operands 1))
+           (fun v => denote v = compute i (map denote operands)).
   Proof.
-    destruct i; cbv beta iota zeta delta [calculate compute nth];
+    unfold compute. rewrite !denote_operand.
+    destruct i; cbv beta iota zeta delta [calculate];
     lazymatch goal with
     | |- yields (refuse _) _ => apply yields_refuse
-    | |- yields (across ?c ?n ?op _ _) _ => exact (across_sound c n op a b)
+    | |- yields (across ?c ?n ?op ?a ?b) _ => exact (across_sound c n op a b)
     | |- yields (across_bits ?c ?n ?op _ _) _ => apply (across_bits_sound c n op); cbv [perform]
     | |- yields (shift _ ?c _ Up _ _ _) _ => apply (shift_sound _ c _ _ _ Z.shiftl)
     | |- yields (shift _ ?c _ Down _ _ _) _ => apply (shift_sound _ c _ _ _ Z.shiftr)
@@ -203,13 +206,9 @@ Section Soundness.
   Theorem compute_on_sound grain i operands :
     yields (compute_on grain i operands) (fun v => denote v = compute i (map denote operands)).
   Proof.
-    change (compute i ?zs) with (compute i (map (fun n => nth n zs (denote (Known 0))) (seq 0 3))).
-    cbn [map seq]. rewrite !map_nth. unfold compute_on.
-    generalize (nth 0 operands (Known 0)) (nth 1 operands (Known 0)) (nth 2 operands (Known 0)).
-    intros a b c.
-    assert (yields (match shuffle i a b c with Some v => give v | None => calculate grain i a b end)
-                   (fun v => denote v = compute i [denote a; denote b; denote c])).
-    { destruct shuffle eqn:moved; [now apply yields_give, shuffle_sound | apply calculate_sound]. }
-    destruct a, b, c; try assumption. now apply yields_give.
+    unfold compute_on. destruct (forallb _ operands) eqn:all_known.
+    - apply yields_give, (f_equal (compute i)), map_ext_in. rewrite forallb_forall in all_known.
+      now intros [z | row] ?%all_known.
+    - destruct shuffle eqn:moved; [now apply yields_give, shuffle_sound | apply calculate_sound].
   Qed.
 End Soundness.

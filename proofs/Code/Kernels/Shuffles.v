@@ -17,7 +17,12 @@ Definition pick_bytes (a : symbol) (order : Z) : symbol :=
 Definition alternate (c lanes : nat) (first : Z) (a b : symbol) : symbol :=
   assemble c lanes (fun i => part c (if Z.even i then a else b) (first + i / 2)).
 
-Definition shuffle (i : instruction) (a b c : symbol) : option symbol :=
+Definition operand_at (operands : list symbol) (n : nat) : symbol := nth n operands (Known 0).
+
+Definition shuffle (i : instruction) (operands : list symbol) : option symbol :=
+  let a := operand_at operands 0 in
+  let b := operand_at operands 1 in
+  let c := operand_at operands 2 in
   match i with
   | MOVV_64 => Some (low 8 a)
   | lower_half => Some (low 16 a)
@@ -83,11 +88,14 @@ Section Soundness.
     | |- _ => reflexivity
     end.
 
-  Theorem shuffle_sound i a b c v :
-    shuffle i a b c = Some v -> denote v = compute i [denote a; denote b; denote c].
+  Lemma denote_operand operands n : nth n (map denote operands) 0 = denote (operand_at operands n).
+  Proof. exact (map_nth denote operands (Known 0) n). Qed.
+
+  Theorem shuffle_sound i operands v :
+    shuffle i operands = Some v -> denote v = compute i (map denote operands).
   Proof.
-    destruct i; cbv beta iota delta [shuffle]; try discriminate.
+    destruct i; cbv beta iota zeta delta [shuffle]; try discriminate.
     all: intros ->%controlled_sound || intros [= <-].
-    all: cbv beta iota zeta delta [compute nth]; mirror.
+    all: cbv beta iota zeta delta [compute]; rewrite !denote_operand; mirror.
   Qed.
 End Soundness.
