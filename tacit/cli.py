@@ -4,25 +4,29 @@ import argparse
 import asyncio
 import math
 import os
+import shlex
+import shutil
 import signal
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib.metadata import version
+from io import TextIOWrapper
 from pathlib import Path
 
 from rich.console import Console
-from rich.table import Table
 
-from tacit.claims import BUNDLED, Claim, find_model, read_claims, with_parts
-from tacit.display import plain, prove_in_view
+from tacit.claims import BUNDLED, Model, find_model, read_claims, with_parts
+from tacit.course import command as course
+from tacit.display import plain, prove_in_view, shortest
 from tacit.engines import ENGINES
-from tacit.engines.base import DECISIVE, Verdict
-from tacit.engines.coq import Coq
 from tacit.errors import TacitError
-from tacit.explain import story
 from tacit.process import Pool
 from tacit.reports import as_json, as_markdown
 from tacit.runner import Run
+from tacit.telling import Teller
+
+_LIMITS = {"timeout": 120, "memory": 4096}
 
 
 def _positive(text: str) -> float:
@@ -34,8 +38,9 @@ def _positive(text: str) -> float:
 def _parser() -> argparse.ArgumentParser:
     common = argparse.ArgumentParser(add_help=False)
     add = common.add_argument
-    add("--timeout", type=_positive, default=120, metavar="S", help="for each lemma (120)")
-    add("--memory", type=_positive, default=4096, metavar="MB", help="for each lemma (4096)")
+    add("--timeout", type=_positive, metavar="S", help="for each lemma (%(default)s)")
+    add("--memory", type=_positive, metavar="MB", help="for each lemma (%(default)s)")
+    common.set_defaults(**_LIMITS)
     add("--jobs", type=_positive, metavar="N", help="provers at once (one for each core)")
     add("--claims", type=Path, default=BUNDLED, metavar="FILE", help="another list of models")
 
@@ -54,10 +59,13 @@ def _parser() -> argparse.ArgumentParser:
         flag, purpose = f"--{name.lower()}", f"print the results as {name}"
         formats.add_argument(flag, action="store_const", dest="report", const=report, help=purpose)
 
-    explain = commands.add_parser("explain", parents=[common], help="show an attack step by step")
+    explain = commands.add_parser("explain", parents=[common], help="draw a handshake or an attack")
     explain.set_defaults(command=_explain)
     explain.add_argument("model", metavar="MODEL|FILE", help="a model or a .spthy file")
-    explain.add_argument("lemma", nargs="?", metavar="LEMMA", help="without it, list the lemmas")
+    explain.add_argument("lemma", nargs="?", metavar="LEMMA", help="without it, the honest run")
+    explain.add_argument("--svg", type=Path, metavar="OUT", help="also write the chart as SVG")
+
+    course.register(commands, common)
     return parser
 
 
@@ -69,51 +77,26 @@ async def _prove(args: argparse.Namespace, pool: Pool, console: Console) -> int:
         await run.prove(lambda: None)
         print(args.report(run))
     else:
-        await prove_in_view(run, console)
+        await prove_in_view(run, console, partial(_explaining, args))
     return int(run.failed())
 
 
 async def _explain(args: argparse.Namespace, pool: Pool, console: Console) -> int:
     model = find_model(args.model, read_claims(args.claims))
-    if Coq.suffix not in model.files:
-        raise TacitError(f"explanations come from Coq, which needs a {Coq.suffix} file")
-    claims = model.claims or {}
-    coq = Coq(model.files[Coq.suffix], pool, await Coq.installed_version(pool), model.expected())
-    lemmas = {name: claims.get(name, Claim(name, "")) for name in await coq.load()}
-    if args.lemma is None:
-        listing = Table.grid(padding=(0, 2))
-        for name, claim in lemmas.items():
-            limit = " (a limit)" if claim.expected is Verdict.FALSIFIED else ""
-            listing.add_row(plain(name, "bold"), plain(claim.sentence + limit))
-        console.print(listing)
-        return 0
-    if args.lemma not in lemmas:
-        raise TacitError(f"there is no lemma `{args.lemma}`; there are: {', '.join(lemmas)}")
-    claim, lemma = lemmas[args.lemma], coq.theory.lemmas[args.lemma]
-    outcome = await coq.report(lemma.name)
-    heading = f"{claim.sentence or lemma.name}" + (claim.source and f" ({claim.source})")
-    console.print(plain(heading, "bold"), plain(f"\n{lemma.at}\n", "dim"), sep="", soft_wrap=True)
-    if outcome.verdict not in DECISIVE:
-        console.print(plain(f"Undecided: {outcome.reason}."))
-        return 1
-    has_trace = outcome.verdict is not Verdict.without_trace(exists_trace=lemma.exists_trace)
-    finding = {
-        (True, True): "Coq checked this run:",
-        (True, False): "Coq checked this attack:",
-        (False, True): "Coq proved that there is no such run.",
-        (False, False): "Coq proved that there is no attack, with any number of sessions.",
-    }[has_trace, lemma.exists_trace]
-    console.print(f"{outcome.verdict.title()}. {finding}")
-    for warning in outcome.warnings:
-        console.print(plain(f"Warning: {warning}.", "yellow"))
-    scenes = story(coq.theory, lemma, await coq.script(lemma.name)) if has_trace else []
-    for number, scene in enumerate(scenes, 1):
-        deeds = Table.grid("", "", "", padding=(0, 1))
-        deeds.columns[2].overflow = "fold"
-        for verb, thing in scene.deeds:
-            deeds.add_row("   ", plain(f"{verb:8}", "dim"), plain(thing))
-        console.print(plain(f"\n{number:2}. {scene.actor}", "bold"), deeds)
-    return 0
+    return await Teller(model, console, _explaining(args, model), args.svg).tell(pool, args.lemma)
+
+
+def _explaining(args: argparse.Namespace, model: Model) -> str:
+    """The command that explains a model, as it can be pasted into the caller's shell."""
+    found, program = shutil.which("tacit"), Path(sys.argv[0])
+    on_path = found and Path(found).resolve() == program.resolve()
+    words = ["tacit" if on_path or program.name != "tacit" else str(shortest(program)), "explain"]
+    if args.claims != BUNDLED:
+        words += ["--claims", str(args.claims)]
+    for option, default in _LIMITS.items():
+        if getattr(args, option) > default:
+            words += [f"--{option}", f"{getattr(args, option):g}"]
+    return shlex.join([*words, *["--"] * model.name.startswith("-"), model.name])
 
 
 async def _run(args: argparse.Namespace) -> int:
@@ -136,6 +119,8 @@ async def _run(args: argparse.Namespace) -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a theory may hold what the terminal lacks
     try:
         return asyncio.run(_run(args))
     except (TacitError, OSError) as error:

@@ -1,9 +1,11 @@
 """The table of claims and verdicts, and the notes below it."""
 
+import os
 import shlex
 import time
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 from rich import box
 from rich.console import Console
@@ -11,9 +13,12 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
+from tacit.claims import Model
 from tacit.engines import ENGINES
 from tacit.engines.base import DECISIVE, Outcome, Verdict
-from tacit.results import CACHED, Row, Status
+from tacit.engines.coq import Coq
+from tacit.engines.tamarin import Tamarin
+from tacit.results import CACHED, Row
 from tacit.runner import Run
 
 REDRAW_SECONDS = 0.25
@@ -21,9 +26,22 @@ REDRAW_SECONDS = 0.25
 WORDS = {Verdict.NOT_RUN: "not run", Verdict.NOT_APPLICABLE: "n/a"}
 
 
+def printable(text: str) -> str:
+    """Text from a user's file, with nothing that steers a terminal or reorders a line."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == "\n" else " " if c.isspace() else "?" for c in text)
+
+
 def plain(text: str, style: str = "") -> Text:
     """Text from a user's file: neither markup nor terminal control."""
-    return Text("".join(c if c.isprintable() or c == "\n" else "?" for c in text), style)
+    return Text(printable(text), style)
+
+
+def shortest(path: Path) -> Path:
+    """A path from the working directory, if it lies under that."""
+    absolute = Path(os.path.abspath(path))  # noqa: PTH100
+    return absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else path
 
 
 def _cell(row: Row, outcome: Outcome | None) -> Text:
@@ -55,8 +73,9 @@ def _table(rows: Sequence[Row], run: Run) -> Table:
     return table
 
 
-async def prove_in_view(run: Run, console: Console) -> None:
-    """Prints each model's table when it is complete, and keeps the next one up to date."""
+async def prove_in_view(run: Run, console: Console, explaining: Callable[[Model], str]) -> None:
+    """Prints each model's table when it is complete, and keeps the next one up to date.
+    `explaining` gives the command that explains a model."""
     waiting = deque(run.by_model())
     drawn = 0.0
 
@@ -74,6 +93,17 @@ async def prove_in_view(run: Run, console: Console) -> None:
         await run.prove(redraw)
     for note in _notes(run):
         console.print(note, soft_wrap=True)
+    for row in filter(_falls_in_view, run.rows):
+        command = f"{explaining(row.model)} {shlex.quote(row.claim.lemma)}"
+        console.print(plain(f"See why {row.claim.lemma} fails: {command}"), soft_wrap=True)
+    console.print(Text(run.summary(), "bold red" if run.failed() else "bold green"))
+
+
+def _falls_in_view(row: Row) -> bool:
+    """Whether a claim is falsified against expectation, in a way that Coq can show."""
+    verdicts = {name: outcome.verdict for name, outcome in row.finished().items()}
+    by_coq = verdicts.get(Coq.name, verdicts.get(Tamarin.name))
+    return by_coq is Verdict.FALSIFIED and row.claim.expected is not by_coq
 
 
 def _notes(run: Run) -> Iterator[Text]:
@@ -90,13 +120,7 @@ def _notes(run: Run) -> Iterator[Text]:
     for (name, remark), lemmas in remarks.items():
         which = ", ".join(lemmas) if len(lemmas) <= 3 else f"{len(lemmas)} lemmas"
         yield plain(f"{ENGINES[name].title}, {which}: {remark}", "yellow")
-    for row in run.rows:
-        coq = row.finished().get("coq")
-        if coq and coq.verdict is Verdict.FALSIFIED and row.status() is Status.FAILED:
-            command = shlex.join(["tacit", "explain", row.model.name, row.claim.lemma])
-            yield plain(f"More on {row.claim.lemma}: {command}")
     for name, reason in sorted(run.absent.items()):
         yield plain(f"{ENGINES[name].title} was not run: {reason}", "dim")
     if any(outcome.cached for row in run.rows for outcome in row.finished().values()):
         yield Text(f"* {CACHED}", "dim")
-    yield Text(run.summary(), "bold red" if run.failed() else "bold green")
