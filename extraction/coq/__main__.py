@@ -52,9 +52,9 @@ def show(listed: Listed) -> None:
     _CONSOLE.print(functions, totals)
 
 
-def show_specification(folder: Path) -> None:
+def show_others(folder: Path) -> None:
     """The names that Report.v has Coq print, each group as one tuple."""
-    groups = Table("The specification", "Proved", box=box.SIMPLE)
+    groups = Table("Besides", "Proved", box=box.SIMPLE)
     for group in ("theorems", "vectors", "witnesses"):
         printed = (folder / f"{group}.out").read_text(encoding="utf-8")
         names = re.findall(r"[\w.]+", printed[printed.index("(") : printed.index(")")])
@@ -67,7 +67,7 @@ def main() -> None:
     print("Checking the proofs about the C. The first time takes some minutes.", file=sys.stderr)
     try:
         show(verify(BUILD))
-        show_specification(BUILD)
+        show_others(BUILD)
     except ir.Refusal as refusal:
         sys.exit(f"{refusal.position}: error: {refusal.reason}")
     except Rejected as rejection:

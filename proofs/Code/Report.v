@@ -2,7 +2,7 @@
     *)
 
 From Tacit Require Import Code.Theorems.
-From Tacit Require Code.Spec.Vectors Code.Spec.Witnesses.
+From Tacit Require Code.Spec.Vectors Code.Spec.Witnesses Code.Spec.Sampled Code.Kernels.Witnesses.
 Open Scope string_scope.
 
 Definition column {property covered} (title : string) (_ : throughout property covered) :=
@@ -18,10 +18,12 @@ Definition table :=
 Set Printing Depth 1000000.
 Redirect "table" Eval vm_compute in table.
 
-(** About the specification: theorems, published vectors, and inputs that meet the hypotheses. *)
-Import Vectors Witnesses.
+(** The other theorems, published vectors, and inputs that meet the hypotheses. *)
+Import Vectors Spec.Witnesses Sampled Kernels.Witnesses.
 Definition theorems :=
-  (ntt_multiplies, ntt_is_inverted, decoding_undoes_encoding, encoding_undoes_decoding,
+  (avx2_ntt_is_specified, avx2_keccak_is_specified,
+   schedules_give_the_bytes, schedules_give_the_terms,
+   ntt_multiplies, ntt_is_inverted, decoding_undoes_encoding, encoding_undoes_decoding,
    compression_error_is_bounded, decapsulation_finds_the_secret, rejection_is_implicit,
    modulus_check_is_exact, hash_check_is_exact).
 Definition vectors :=
@@ -29,7 +31,7 @@ Definition vectors :=
    hmac_vectors, hkdf_vector, rfc8448_trace).
 Definition witnesses :=
   (small_noise, failed_reencryption, good_encapsulation_key, bad_encapsulation_key,
-   bad_decapsulation_key).
+   bad_decapsulation_key, sampled_matrix, extreme_coefficients, any_words, states_for).
 Redirect "theorems" Print theorems.
 Redirect "vectors" Print vectors.
 Redirect "witnesses" Print witnesses.

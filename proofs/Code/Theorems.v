@@ -4,7 +4,9 @@ From Tacit Require Export Code.Semantics.ConstantTime Code.Semantics.Safe Genera
 From Tacit Require Code.Secrecy.Alike Code.Checks.Secrecy.
 From Tacit Require Code.Checks.PortableSafety Code.Checks.GroupSafety Code.Checks.ScheduleSafety.
 From Tacit Require Code.Checks.Avx2Safety Code.Checks.ShaNiSafety.
-From Tacit Require Code.Link.Specified Generated.ScheduleComposition.
+From Tacit Require Code.Composed.Kem Code.Composed.Schedules Generated.GroupComposition.
+From Tacit Require Code.Kernels.Avx2Ntt Code.Kernels.Avx2Keccak.
+From Tacit Require Code.Models.Check Generated.ScheduleInstances.
 
 (** The property holds of these exports of these modules. *)
 Definition throughout (property : module -> export -> Prop) : list (module * list export) -> Prop :=
@@ -40,18 +42,47 @@ Proof.
         (Forall_cons (_, _) ShaNiSafety.all (Forall_nil _)))))).
 Qed.
 
-(** The export computes its namesake in hacspec/spec. Link/Specified.v defines [computes], and
-    [specified] pairs each export with the call of that namesake on its arguments. *)
-Definition equals_specification (m : module) (e : export) : Prop :=
-  exists model, In (e, model) ScheduleComposition.specified /\ Link.Specified.computes m e model.
+(** Each export of the portable code leaves what hacspec/spec gives. Exports/ states that for ML-KEM
+    and the running transcript. Any other export [computes] its namesake (Link/Specified.v). *)
+Definition specified : Calls.claims :=
+  Exports.Kem.kem_claims ++ GroupComposition.namesakes ++
+  Transcript.transcript_claims ++ ScheduleComposition.namesakes.
 
-Theorem equals_the_specification :
-  throughout equals_specification [(KeySchedules.code, map fst ScheduleComposition.specified)].
+Theorem equals_the_specification : throughout (Calls.meets specified)
+  (map (fun m => (m, exports m)) [MlkemPortable.code; Groups.code; KeySchedules.code]).
 Proof.
-  constructor; [| constructor]. cbn [fst snd]. apply Forall_map, Forall_forall.
-  intros [e model] listed. exists model. split; [exact listed |].
-  exact (proj1 (Forall_forall _ _) ScheduleComposition.all _ listed).
+  repeat apply Forall_cons; [.. | apply Forall_nil]; cbn [fst snd]; unfold specified.
+  - apply Rules.meets_left, Composed.Kem.all.
+  - apply Rules.meets_right, Rules.meets_left, Rules.all_meet; [exact GroupComposition.all | easy].
+  - apply Rules.meets_right, Rules.meets_right, Schedules.all.
 Qed.
+
+(** * The vector kernels. Kernels/Statements.v defines each word of these statements. *)
+
+Section Kernels.
+  Import Kernels.Statements Generated.MlkemAvx2.
+
+  Theorem avx2_ntt_is_specified :
+    kernel code function_ntt (transforms ntt_ntt 1 3328 18298) /\
+    kernel code function_inverse_ntt (transforms ntt_ntt_inverse 128 2963 15656).
+  Proof. exact (conj Avx2Ntt.forward Avx2Ntt.inverse). Qed.
+
+  Theorem avx2_keccak_is_specified :
+    kernel code function_permute_x1 (permutes [1]%nat) /\
+    kernel code function_permute_x4 (permutes [4]%nat) /\
+    kernel code function_permute_x5 (permutes [4; 1]%nat).
+  Proof. exact (conj Avx2Keccak.one_way (conj Avx2Keccak.four_ways Avx2Keccak.five_ways)). Qed.
+End Kernels.
+
+(** * The link to the models. Each key schedule is one definition, over abstract primitives. *)
+
+(** With HKDF over SHA-256 or SHA-384, it is the function that the C computes. *)
+Theorem schedules_give_the_bytes fuel : ScheduleInstances.are_specified fuel.
+Proof. exact (ScheduleInstances.all fuel). Qed.
+
+(** With terms, it is what the Tamarin models derive. Models/Correspondence.v says which is which. *)
+Theorem schedules_give_the_terms : Correspondence.follow_their_schedules Models.bundled.
+Proof. exact Check.all. Qed.
 
 (** * What the specification means. Spec/Meaning.v defines each word of these statements. *)
 

@@ -28,18 +28,9 @@ Proof.
   end; apply with_sizes_equal.
 Qed.
 
-Theorem groups_put_curve_equal whole parts curve :
-  Shares.groups_put_curve whole parts curve = groups_put_curve whole (as_parts parts) curve.
-Proof. reflexivity. Qed.
-
-Theorem groups_get_curve_equal point parts share :
-  Shares.groups_get_curve point parts share = groups_get_curve point (as_parts parts) share.
-Proof. reflexivity. Qed.
-
-Theorem groups_point_is_allowed_equal group point :
-  Shares.groups_point_is_allowed group point = groups_point_is_allowed group point.
-Proof. reflexivity. Qed.
-
-Theorem groups_ecdh_is_allowed_equal group ecdh :
-  Shares.groups_ecdh_is_allowed group ecdh = groups_ecdh_is_allowed group ecdh.
-Proof. reflexivity. Qed.
+(** Proves that a model of the specification's is followed by its namesake. Apart from the layout,
+    the two are the same term. *)
+Ltac same_groups :=
+  exists O; intros ? ? _;
+  try (rewrite <- groups_layout_equal; destruct (Shares.groups_layout _) as [? [] [] []]);
+  exact (fun condition => condition).
