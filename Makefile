@@ -4,7 +4,7 @@ BIN := .venv/bin
 C_SOURCES := $(wildcard extraction/c/*.[ch] examples/*.[ch] tests/code/*/*.[ch])
 export PYTHON
 
-.PHONY: help prove claims verify test test-all extract bench lint clean
+.PHONY: help prove report claims verify test test-all extract bench lint clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -13,6 +13,10 @@ help: ## List the targets
 prove: ## Check every protocol claim; MODEL= and ENGINE= narrow it
 	@scripts/setup prove
 	@$(BIN)/tacit prove $(MODEL) $(addprefix --engine ,$(ENGINE))
+
+report: ## Write the claims and their charts to build/report/; MODEL= and ENGINE= as for prove
+	@scripts/setup prove
+	@$(BIN)/tacit report $(MODEL) $(addprefix --engine ,$(ENGINE))
 
 claims: ## Rewrite docs/claims.md from a run with all three provers
 	@scripts/setup prove
