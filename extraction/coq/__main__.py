@@ -40,16 +40,23 @@ def verify(folder: Path) -> Listed:
     return listed
 
 
+def totals(listed: Listed) -> dict[str, list[int]]:
+    """For each file, how many exports it has, and how many of those have each property."""
+    return {
+        file: [sum(f == file for f, _ in listed[title]) for title in ("export", *PROPERTIES)]
+        for file in dict.fromkeys(file for file, _ in listed["export"])
+    }
+
+
 def show(listed: Listed) -> None:
     functions = Table("File", "Function", *map(str.capitalize, PROPERTIES), box=box.SIMPLE)
     for export in listed["export"]:
         verdicts = ("[green]proved" if export in listed[p] else "[yellow]gap" for p in PROPERTIES)
         functions.add_row(*export, *verdicts)
-    totals = Table("File", "Exports", *map(str.capitalize, PROPERTIES), box=box.SIMPLE)
-    for file in dict.fromkeys(file for file, _ in listed["export"]):
-        counts = (sum(f == file for f, _ in listed[title]) for title in ("export", *PROPERTIES))
-        totals.add_row(file, *map(str, counts))
-    _CONSOLE.print(functions, totals)
+    files = Table("File", "Exports", *map(str.capitalize, PROPERTIES), box=box.SIMPLE)
+    for file, counts in totals(listed).items():
+        files.add_row(file, *map(str, counts))
+    _CONSOLE.print(functions, files)
 
 
 def show_others(folder: Path) -> None:

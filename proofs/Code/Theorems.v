@@ -51,7 +51,8 @@ Definition specified : Calls.claims :=
 Theorem equals_the_specification : throughout (Calls.meets specified)
   (map (fun m => (m, exports m)) [MlkemPortable.code; Groups.code; KeySchedules.code]).
 Proof.
-  repeat apply Forall_cons; [.. | apply Forall_nil]; cbn [fst snd]; unfold specified.
+  refine (Forall_cons _ _ (Forall_cons _ _ (Forall_cons _ _ (Forall_nil _))));
+    cbv beta iota delta [fst snd specified].
   - apply Rules.meets_left, Composed.Kem.all.
   - apply Rules.meets_right, Rules.meets_left, Rules.all_meet; [exact GroupComposition.all | easy].
   - apply Rules.meets_right, Rules.meets_right, Schedules.all.
@@ -80,7 +81,7 @@ End Kernels.
 Theorem schedules_give_the_bytes fuel : ScheduleInstances.are_specified fuel.
 Proof. exact (ScheduleInstances.all fuel). Qed.
 
-(** With terms, it is what the Tamarin models derive. Models/Correspondence.v says which is which. *)
+(** With terms, it is what the Tamarin models derive, as Models/Correspondence.v names them. *)
 Theorem schedules_give_the_terms : Correspondence.follow_their_schedules Models.bundled.
 Proof. exact Check.all. Qed.
 

@@ -4,7 +4,9 @@ import re
 
 import pytest
 
-from extraction.coq.__main__ import PROPERTIES
+from extraction.coq.__main__ import BUILD, PROPERTIES, totals, verify
+from extraction.pipeline import ROOT
+from tests.code.harness.build import need
 from tests.verify.harness.native import exports
 
 pytestmark = pytest.mark.slow
@@ -54,7 +56,7 @@ def test_the_table_marks_exactly_what_coq_lists(tree):
     assert done.returncode == 0, done.stderr
     lines = [line.split() for line in done.stdout.splitlines() if ".inc" in line]
     rows = {(file, name): marks for file, name, *marks in lines if not name.isdigit()}
-    totals = {file: list(map(int, counts)) for file, *counts in lines if counts[0].isdigit()}
+    sums = {file: list(map(int, counts)) for file, *counts in lines if counts[0].isdigit()}
 
     assert list(rows) == [(f"{m.name}.inc", name) for m in tree.modules() for name in exports(m)]
     assert [export for export, marks in rows.items() if marks[0] != "proved"] == [gap]
@@ -62,9 +64,17 @@ def test_the_table_marks_exactly_what_coq_lists(tree):
     listed = set(zip(strings[::3], strings[1::3], strings[2::3], strict=True))
     for export, marks in rows.items():
         assert marks == ["proved" if (p, *export) in listed else "gap" for p in PROPERTIES]
-    assert totals == {
+    assert sums == {
         file: [
             sum(entry[:2] == (title, file) for entry in listed) for title in ("export", *PROPERTIES)
         ]
         for file, _ in rows
     }
+
+
+def test_the_docs_claim_exactly_that_table():
+    need("coqc")
+    page = (ROOT / "docs" / "trust.md").read_text(encoding="utf-8")
+    rows = re.findall(r"(?m)^\| `(\w+\.inc)` \|(.*)\|$", page)
+    claimed = {file: [int(count) for count in counts.split("|")] for file, counts in rows}
+    assert claimed == totals(verify(BUILD))

@@ -94,8 +94,39 @@ def test_a_fault_is_refused(tree, fault):
 
 
 # A file, its text before and after, and the proof that then fails. The C's key schedules are the
-# specification's own, so only a published vector can tell that a label is wrong.
-WRONG_VALUES = {
+# specification's own, so it takes a published vector or a model to tell that a label is wrong.
+WRONG_PROOFS = {
+    "a wrong twiddle factor": (
+        "hacspec/impl/src/ntt.rs",
+        "scaled[i] = to_montgomery(table[i]);",
+        "scaled[i] = to_montgomery(table[i]); if table[i] == 1729 { scaled[i] += 1; }",
+        "Code/Equal/Ntt",
+    ),
+    # For each width, exactly one coefficient has this remainder.
+    "a compression constant that is wrong for one value": (
+        "hacspec/impl/src/field.rs",
+        "I16(Q / 2).wrapping_sub(remainder)",
+        "I16(Q / 2 - 1).wrapping_sub(remainder)",
+        "Code/Equal/Field",
+    ),
+    "a comparison that skips the last byte": (
+        "hacspec/impl/src/compare.rs",
+        "for i in a.len() / 8 * 8..a.len() {",
+        "for i in a.len() / 8 * 8..a.len() - 1 {",
+        "Code/Equal/Comparing",
+    ),
+    "a re-encryption check that skips the last byte of each row": (
+        "hacspec/impl/src/mlkem.rs",
+        "differ(&c[start..stop], again)",
+        "differ(&c[start..stop - 1], &again[..stop - start - 1])",
+        "Code/Equal/Exports",
+    ),
+    "a buffer overrun in a hash": (
+        "hacspec/impl/src/sha2.rs",
+        "(C::BLOCK_SIZE - held).min(message.len() - done)",
+        "(C::BLOCK_SIZE + 1 - held).min(message.len() - done)",
+        "Code/Checks/ScheduleSafety",
+    ),
     "a swapped label": (
         "hacspec/spec/src/tls13.rs",
         'handshake, b"c hs traffic"',
@@ -111,9 +142,9 @@ WRONG_VALUES = {
 }
 
 
-@pytest.mark.parametrize("fault", WRONG_VALUES)
-def test_a_wrong_value_is_refused(tree, fault):
-    *edit, proof = WRONG_VALUES[fault]
+@pytest.mark.parametrize("fault", WRONG_PROOFS)
+def test_a_wrong_value_or_index_is_refused(tree, fault):
+    *edit, proof = WRONG_PROOFS[fault]
     tree.replace(*edit)
     with pytest.raises(Rejected, match=rf'File "./{proof}.v"'):
         tree.compile(tree.modules(), f"{proof}.vo")

@@ -8,6 +8,7 @@ CODE = ROOT / "proofs" / "Code"
 DEFINING = {
     *("From", "Export", "Import", "Open", "Section", "End", "Variable", "Variables"),
     *("Definition", "Fixpoint", "Inductive", "Record", "Let", "Notation", "Arguments"),
+    "Context",
 }
 
 
@@ -22,8 +23,10 @@ def semantics():
     return files
 
 
-def test_the_semantics_holds_only_definitions():
-    for path in semantics():
+def test_a_trusted_file_holds_only_definitions():
+    trusted = [path for path in CODE.rglob("*.v") if "Trusted:" in path.read_text(encoding="utf-8")]
+    assert {*semantics(), *(CODE / "Exports").glob("*.v")} <= set(trusted)
+    for path in trusted:
         assert {words[0] for words in sentences(path)} <= DEFINING, path.name
 
 

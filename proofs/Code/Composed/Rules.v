@@ -39,7 +39,8 @@ Qed.
 Ltac first_of stored :=
   lazymatch goal with |- stores _ ?data => exact (stores_first (length data) _ _ stored) end.
 
-Lemma bytes_kind count a : is_bytes count a -> has_kind (Kind (Unsigned 8) Flat (Some count)) (Row a).
+Lemma bytes_kind count a :
+  is_bytes count a -> has_kind (Kind (Unsigned 8) Flat (Some count)) (Row a).
 Proof. intros [size small]. split; [assumption | exact I | now intros ? [= <-]]. Qed.
 
 Lemma span_kind count a : is_bytes count a -> has_kind (Kind (Unsigned 8) Flat None) (Row a).

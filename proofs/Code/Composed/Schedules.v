@@ -14,7 +14,9 @@ Qed.
 
 Lemma agree_ultimately {A B} (R : A -> B -> Prop) a y :
   agree R a (fun _ => y) -> ultimately (fun fuel => R (a fuel) y).
-Proof. intros (x & y' & enough & related & stable). exists enough. now intros fuel [-> ->]%stable. Qed.
+Proof.
+  intros (x & y' & enough & related & stable). exists enough. now intros fuel [-> ->]%stable.
+Qed.
 
 (** [pack] makes a shipped state of its three parts, which [same] relates to the specification's. *)
 Ltac run bits pack same starts updates digests :=
@@ -49,7 +51,8 @@ Ltac run bits pack same starts updates digests :=
 
 Lemma transcripts : upheld transcript_claims KeySchedules.code.
 Proof.
-  apply Forall_app. split; apply Forall_map, Forall_forall; intros step _; cbv beta iota delta [snd].
+  apply Forall_app. split; apply Forall_map, Forall_forall; intros step _;
+    cbv beta iota delta [snd].
   - run 32 (fun hash => Shipped.Build_Sha256 (Shipped.Build_Chain256 hash)) same_sha256
       transcript_start_sha256_agrees transcript_update_sha256_agrees
       transcript_digest_sha256_agrees.

@@ -47,7 +47,8 @@ Section EachParameterSet.
 
   Definition generates_public m e :=
     forall pk coins, is_ek pk -> is_bytes 64 coins -> coins_sample [k] coins ->
-    ends_with m e [Row pk; Row coins] (fun fuel final => stores final [Row (fst (keys fuel coins))]).
+    ends_with m e [Row pk; Row coins] (fun fuel final =>
+      stores final [Row (fst (keys fuel coins))]).
 
   Definition decapsulates_by_seed m e :=
     forall ss c coins,
