@@ -19,6 +19,10 @@ _NO_RUN = (
     "There is no such run. Each side must spell a message as the other sends it,",
     "pass its own checks, and derive the other's key.",
 )
+_SLOW = (
+    "If a role sends on a value that it decrypted, the search may never end: send its hash.",
+    "Otherwise allow more time with --timeout.",
+)
 
 
 def check_fairness(lesson: Lesson, path: Path) -> s.Theory:
@@ -34,8 +38,7 @@ def _finding(lemma: s.Lemma, outcome: Outcome, path: Path) -> Finding:
         return Finding(lemma.name, Mark.HOLDS)
     claim = read_text(lemma.at.path).splitlines()[lemma.at.line - 2].strip("/* ")
     if outcome.verdict is not Verdict.FALSIFIED:
-        advice = "Simplify the protocol, or allow more time with --timeout."
-        return Finding(lemma.name, Mark.OPEN, (claim, f"Undecided: {outcome.reason}.", advice))
+        return Finding(lemma.name, Mark.OPEN, (claim, f"Undecided: {outcome.reason}.", *_SLOW))
     if lemma.exists_trace:
         return Finding(lemma.name, Mark.FAILS, (claim, *_NO_RUN))
     command = shlex.join(["tacit", "explain", str(path), lemma.name])
