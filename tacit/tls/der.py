@@ -1,6 +1,6 @@
 """The ASN.1 that `cryptography` does not reach for every key: it has no class for ML-KEM-512."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cryptography.hazmat import asn1
 from cryptography.x509 import ObjectIdentifier
@@ -57,25 +57,22 @@ class SeedAndExpanded:
 
 
 @asn1.sequence
-class _Forms:
-    """The three forms of an ML-KEM or ML-DSA private key. OpenSSL writes the last by default."""
-
-    form: (
-        Annotated[asn1.Variant[bytes, Literal["seed"]], asn1.Implicit(0)]
-        | asn1.Variant[bytes, Literal["expanded"]]
-        | asn1.Variant[SeedAndExpanded, Literal["both"]]
-    )
+class _SeedAlone:
+    seed: Annotated[bytes, asn1.Implicit(0)]
 
 
 def lattice_key(key: bytes) -> tuple[bytes | None, bytes | None]:
-    """The seed and the expanded key in a PrivateKeyInfo. One of them may be missing."""
-    wrapped = asn1.encode_der([asn1.decode_der(asn1.TLV, key)])
-    form = asn1.decode_der(_Forms, wrapped).form
-    if isinstance(form.value, SeedAndExpanded):
-        return form.value.seed, form.value.expanded
-    return (form.value, None) if form.tag == "seed" else (None, form.value)
+    """The seed and the expanded key of ML-KEM or ML-DSA. OpenSSL writes both by default."""
+    form = asn1.decode_der(asn1.TLV, key)
+    match form.tag_bytes:
+        case b"\x80":
+            return bytes(form.data), None
+        case b"\x04":
+            return None, bytes(form.data)
+    both = form.parse(SeedAndExpanded)
+    return both.seed, both.expanded
 
 
 def seed_form(seed: bytes) -> bytes:
-    wrapped = asn1.encode_der(_Forms(form=asn1.Variant(seed, "seed")))
-    return bytes(asn1.decode_der(asn1.TLV, wrapped).data)
+    """The library tags only a field, so this makes a sequence and takes its contents."""
+    return bytes(asn1.decode_der(asn1.TLV, asn1.encode_der(_SeedAlone(seed=seed))).data)
