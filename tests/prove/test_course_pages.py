@@ -5,9 +5,12 @@ A page is replayed from the top. A `console` block's commands must print what fo
 change back. Any other code must be part of the files that the reader has.
 """
 
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -91,6 +94,17 @@ def test_the_example_has_its_claims(prove, engine):
     proved = prove("--claims", ROOT / EXAMPLE / "claims.toml", "--engine", engine)
     assert proved.status == 0
     assert sorted(proved.verdicts(engine).values()) == ["falsified", *["verified"] * 8]
+
+
+def test_the_teachers_loop_marks_answers(lab):
+    (loop,) = re.findall(r"^for file .*?^done$", (COURSE / "README.md").read_text(), re.M | re.S)
+    for name, answer in {"a": COURSE / "solutions/lesson3.spthy", "b": LESSONS[3].original}.items():
+        (lab / "answers" / name).mkdir(parents=True)
+        shutil.copy(answer, lab / "answers" / name)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    script = loop.replace("tacit exercise", "tacit exercise --timeout 120")
+    printed = subprocess.check_output(["sh", "-c", script], env=os.environ | {"PATH": path})
+    assert printed == b"pass answers/a/lesson3.spthy\nFAIL answers/b/lesson3.spthy\n"
 
 
 def test_the_lessons_are_listed_under_their_titles(capsys):
