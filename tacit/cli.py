@@ -18,7 +18,7 @@ from rich.console import Console
 
 from tacit.claims import BUNDLED, Model, find_model, read_claims, with_parts
 from tacit.course import command as course
-from tacit.display import plain, prove_in_view, shortest
+from tacit.display import plain, prove_in_view, shortest, sum_up
 from tacit.engines import ENGINES
 from tacit.errors import TacitError
 from tacit.process import Pool
@@ -48,11 +48,14 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=version("tacit"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    prove = commands.add_parser("prove", parents=[common], help="check claims with each prover")
-    prove.set_defaults(command=_prove)
-    add = prove.add_argument
+    selection = argparse.ArgumentParser(add_help=False, parents=[common])
+    add = selection.add_argument
     add("models", nargs="*", metavar="MODEL|FILE", help="a model, .spthy or .pv (every model)")
     add("--engine", action="append", default=[], choices=list(ENGINES), help="only this prover")
+
+    prove = commands.add_parser("prove", parents=[selection], help="check claims with each prover")
+    prove.set_defaults(command=_prove)
+    add = prove.add_argument
     add("--lemma", action="append", default=[], metavar="NAME", help="only this lemma")
     formats = prove.add_mutually_exclusive_group()
     for name, report in {"JSON": as_json, "Markdown": as_markdown}.items():
@@ -65,13 +68,24 @@ def _parser() -> argparse.ArgumentParser:
     explain.add_argument("lemma", nargs="?", metavar="LEMMA", help="without it, the honest run")
     explain.add_argument("--svg", type=Path, metavar="OUT", help="also write the chart as SVG")
 
+    site = commands.add_parser(
+        "report", parents=[selection], help="write claims and charts as HTML"
+    )
+    site.set_defaults(command=_report)
+    add = site.add_argument
+    add("--out", type=Path, default="build/report", metavar="DIR", help="its folder (%(default)s)")
+
     course.register(commands, common)
     return parser
 
 
-async def _prove(args: argparse.Namespace, pool: Pool, console: Console) -> int:
+def _selected(args: argparse.Namespace) -> list[Model]:
     known = read_claims(args.claims)
-    run = Run(pool, with_parts(args.models or known, known), args.engine, args.lemma)
+    return with_parts(args.models or known, known)
+
+
+async def _prove(args: argparse.Namespace, pool: Pool, console: Console) -> int:
+    run = Run(pool, _selected(args), args.engine, args.lemma)
     await run.prepare()
     if args.report:
         await run.prove(lambda: None)
@@ -84,6 +98,17 @@ async def _prove(args: argparse.Namespace, pool: Pool, console: Console) -> int:
 async def _explain(args: argparse.Namespace, pool: Pool, console: Console) -> int:
     model = find_model(args.model, read_claims(args.claims))
     return await Teller(model, console, _explaining(args, model), args.svg).tell(pool, args.lemma)
+
+
+async def _report(args: argparse.Namespace, pool: Pool, console: Console) -> int:
+    """A claim that fails is part of a report, and no failure of it."""
+    from tacit.site.command import write_report  # slow to import, and seldom needed
+
+    run = Run(pool, _selected(args), args.engine, [])
+    await write_report(run, args.out, console)
+    sum_up(run, console, partial(_explaining, args))
+    console.print(f"Open {(args.out / 'index.html').resolve().as_uri()}", soft_wrap=True)
+    return 0
 
 
 def _explaining(args: argparse.Namespace, model: Model) -> str:

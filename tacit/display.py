@@ -93,6 +93,10 @@ async def prove_in_view(run: Run, console: Console, explaining: Callable[[Model]
         await run.prove(redraw)
     for note in _notes(run):
         console.print(note, soft_wrap=True)
+    sum_up(run, console, explaining)
+
+
+def sum_up(run: Run, console: Console, explaining: Callable[[Model], str]) -> None:
     for row in filter(_falls_in_view, run.rows):
         command = f"{explaining(row.model)} {shlex.quote(row.claim.lemma)}"
         console.print(plain(f"See why {row.claim.lemma} fails: {command}"), soft_wrap=True)

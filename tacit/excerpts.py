@@ -1,16 +1,17 @@
 """Where a model states each of its lemmas, in the author's own text."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
 
+from tacit.cache import Entry, cache_path, digest, own_digest, remembered
 from tacit.engines.proverif import ProVerif
 from tacit.errors import Position, TacitError
 from tacit.files import read_text
 from tacit.spthy.expressions import words
-from tacit.spthy.parser import Node, parse_theory
+from tacit.spthy.parser import parse_theory
 from tacit.spthy.source import Source, read_source
 
 _COMMENT_ABOVE = re.compile(
@@ -58,12 +59,17 @@ def _comment(source: Source, at: Position) -> str:
     return " ".join(re.sub(r"^[ \t]*(\*+|//+)", "", text, flags=re.MULTILINE).split())
 
 
-def _predicates(source: Source) -> dict[str, Excerpt]:
-    try:
-        nodes: Iterator[Node] = parse_theory(source).find_data("predicate")
-    except TacitError:
-        return {}  # Tamarin may read what Coq's engine cannot
-    return {words(n)[0]: _excerpt(source, n.meta.line, n.meta.end_line) for n in nodes}
+async def _predicates(source: Source) -> dict[str, Excerpt]:
+    async def spans() -> Entry:
+        try:
+            nodes = parse_theory(source).find_data("predicate")
+        except TacitError:
+            return {}  # Tamarin may read what Coq's engine cannot
+        return {words(node)[0]: [node.meta.line, node.meta.end_line] for node in nodes}
+
+    path = cache_path("predicates", f"{digest(own_digest(), source.text)}.json")
+    entry, _ = await remembered(path, spans, lambda _: True)
+    return {name: _excerpt(source, *span) for name, span in entry.items()}
 
 
 def _used(text: str, predicates: Mapping[str, Excerpt]) -> tuple[Excerpt, ...]:
@@ -77,9 +83,9 @@ def _used(text: str, predicates: Mapping[str, Excerpt]) -> tuple[Excerpt, ...]:
     return tuple(dict.fromkeys(found.values()))
 
 
-def _theory_listing(path: Path) -> Listing:
+async def _theory_listing(path: Path) -> Listing:
     source = read_source(path)
-    predicates, lemmas = _predicates(source), {}
+    predicates, lemmas = await _predicates(source), {}
     for found in _LEMMA.finditer(source.text):
         first = source.text.count("\n", 0, found.start()) + 1
         lemma = _excerpt(source, first, first + found[0].count("\n"))
@@ -105,5 +111,5 @@ class _Queries(ProVerif):
         return Listing(files, lemmas)
 
 
-def read_listing(path: Path, suffix: str) -> Listing:
-    return _Queries(path).listing() if suffix == ProVerif.suffix else _theory_listing(path)
+async def read_listing(path: Path, suffix: str) -> Listing:
+    return _Queries(path).listing() if suffix == ProVerif.suffix else await _theory_listing(path)

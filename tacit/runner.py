@@ -29,7 +29,11 @@ class Run:
     versions: dict[str, str] = field(default_factory=dict)
     absent: dict[str, str] = field(default_factory=dict)  # why, by engine
     rows: list[Row] = field(default_factory=list)
+    engines: dict[tuple[str, str], Engine] = field(default_factory=dict)  # by model and name
     _jobs: dict[Engine, list[Row]] = field(default_factory=dict)
+
+    def selects(self, engine: str) -> bool:
+        return engine in (self.named_engines or ENGINES)
 
     def _engines(self, model: Model) -> list[str]:
         """The selected engines that read the model, or that it says why they cannot."""
@@ -37,8 +41,7 @@ class Run:
         return [
             name
             for name, engine in ENGINES.items()
-            if (engine.suffix in model.files or name in excused)
-            and name in (self.named_engines or ENGINES)
+            if (engine.suffix in model.files or name in excused) and self.selects(name)
         ]
 
     async def _find(self, name: str) -> None:
@@ -68,6 +71,7 @@ class Run:
             return []
         loads = await asyncio.gather(*(self._load(model, name) for name in names))
         ready = [load for load in loads if isinstance(load, _Ready)]
+        self.engines |= {(model.name, load.engine.name): load.engine for load in ready}
         refusals = [load for load in loads if isinstance(load, Outcome)]
         broken = any(refusal.verdict is Verdict.UNDECIDED for refusal in refusals)
         if not ready and (broken or model.claims is None):

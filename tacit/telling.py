@@ -17,7 +17,7 @@ from tacit.charts.stages import Cover, Stage
 from tacit.charts.terminal import draw
 from tacit.claims import Claim, Model
 from tacit.display import plain, shortest
-from tacit.engines.base import DECISIVE, Outcome, Verdict
+from tacit.engines.base import DECISIVE, Verdict
 from tacit.engines.coq import Coq
 from tacit.errors import TacitError
 from tacit.excerpts import Excerpt, Listing, read_listing
@@ -37,7 +37,7 @@ class Teller:
     async def tell(self, pool: Pool, lemma: str | None) -> int:
         """The exit status: 1 if Coq has no answer, or no chart where one was asked for."""
         files, listed = self.model.files, self.model.claims or {}
-        listings = {suffix: read_listing(path, suffix) for suffix, path in files.items()}
+        listings = {suffix: await read_listing(path, suffix) for suffix, path in files.items()}
         coq, lemmas = None, [name for listing in listings.values() for name in listing.lemmas]
         if Coq.suffix in files:
             version = await Coq.installed_version(pool)
@@ -112,7 +112,7 @@ class Teller:
                 self._say(remark)
         for excerpt in (stated.lemma, *stated.predicates) if stated else ():
             self._quote(excerpt)
-        if not explainer or claim.lemma not in explainer.coq.theory.lemmas:
+        if not explainer or claim.lemma not in await explainer.lemmas():
             reason = claim.not_applicable.get(Coq.name, "no .spthy file states this lemma")
             return self._not_for_coq(f"It cannot take this claim: {reason}")
         explanation = await explainer.explain(claim.lemma)
@@ -136,21 +136,24 @@ class Teller:
         if not explainer:
             self._list("Claims", (f"{name}: {words[name]}".rstrip(": ") for name in claims))
             return self._not_for_coq("It reads .spthy files, and this model has none")
-        lemmas = explainer.coq.theory.lemmas
         overview = await explainer.overview()
-        outcomes = {name: await explainer.coq.decide(name) for name in lemmas}
+        outcomes = await explainer.outcomes()
+        verdicts = {name: outcome.verdict for name, outcome in outcomes.items()}
         self._say()
         self._say(f"{overview.lemma}: {overview.run.finding}" if overview else NO_HONEST_RUN)
         if overview and overview.run.chart:
             self._draw(overview.run.chart)
-        self._claims(words, outcomes, overview)
+        self._claims(words, verdicts, overview)
+        for name, outcome in outcomes.items():
+            for remark in filter(None, (outcome.reason, *outcome.warnings)):
+                self._say(f"{name}: {remark}.", "yellow")
         self._say()
         self.console.print(plain(f"For one claim: {self.command} LEMMA"), soft_wrap=True)
-        undecided = any(outcome.verdict not in DECISIVE for outcome in outcomes.values())
+        undecided = any(verdict not in DECISIVE for verdict in verdicts.values())
         return self._save(overview.run if overview else None) or int(undecided)
 
     def _claims(
-        self, words: Mapping[str, str], outcomes: Mapping[str, Outcome], overview: Overview | None
+        self, words: Mapping[str, str], verdicts: Mapping[str, Verdict], overview: Overview | None
     ) -> None:
         """A table with a column of marks for each role, or a list if that would not fit."""
         stages, covers = (overview.stages, overview.covers) if overview else ((), {})
@@ -164,7 +167,7 @@ class Teller:
         fits = self.console.width >= 36 + sum(len(s.name) + 1 for s in stages) + 2 * len(roles)
         self._list("Claims" + ", and the stages that they speak of" * bool(roles), ())
         for name, sentence in words.items():
-            verdict = outcomes[name].verdict.value if name in outcomes else "n/a"
+            verdict = verdicts[name].value if name in verdicts else "n/a"
             marks = [_marks(own, covers.get(name, {})) for own in roles.values()]
             colour = {Verdict.VERIFIED.value: "green", Verdict.FALSIFIED.value: "red"}
             claim = plain(name, "bold") + plain(sentence and f": {sentence}", "not bold")

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tacit.charts.names import Names
-from tacit.charts.trace import Step, Trace, is_pair, parts
+from tacit.charts.trace import KNOWLEDGE, Event, Step, Trace, is_pair, parts
 from tacit.coq.script import Recipe
 from tacit.spthy import syntax as s
 
-MOST_CHANGES = 2  # with more, a message counts as forged
+MOST_CHANGES = 3  # with more, a message counts as forged
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class Work:
         whole = [out for out in self.outputs if out.message == message and out.step.time < time]
         if whole:
             return whole[-1]
-        _, line = self.trace.derivations[message]
-        first = self._first.get(message)
-        return first if first and first.step.time < time and line.recipe != Recipe.CHOSEN else None
+        first, derived = self._first.get(message), self.trace.derivations.get(message)
+        is_own = derived and derived[1].recipe is Recipe.CHOSEN
+        return first if first and first.step.time < time and not is_own else None
 
     def need(self, message: s.Term, time: int) -> None:
         if output := self.source(message, time):
@@ -48,11 +48,24 @@ class Work:
                     for known in self._known_parts(arg):
                         self.need(known, time)
 
+    def explain(self, events: Iterable[Event]) -> None:
+        for event in events:
+            if event.fact.symbol in KNOWLEDGE:
+                self.need(event.fact.args[0], event.time)
+
     def _known_parts(self, term: s.Term) -> Iterable[s.Term]:
         """The attacker raises to `inv(x)` without ever deducing it."""
         if term in self.trace.derivations:
             return [term]
         return [var for var in s.variables(term) if var in self.trace.derivations]
+
+    def is_joined(self, message: s.Term, time: int) -> bool:
+        """Whether a message only strings together what was sent before."""
+        return (
+            isinstance(message, s.App)
+            and is_pair(message)
+            and all(self.source(half, time) or self.is_joined(half, time) for half in message.args)
+        )
 
     def original(
         self, message: s.Term, time: int, names: Names
@@ -64,20 +77,18 @@ class Work:
             changes: dict[s.Term, s.Term] = {}
             if output.step.time < time and _same_shape(output.message, message, names):
                 _compare(output.message, message, names, kept, changes)
-                tags_differ = any(map(_is_tag, (output.message, message))) and (
-                    _first(output.message) != _first(message)
-                )
-                if not tags_differ and len(changes) <= min(MOST_CHANGES, len(kept)):
+                most = min(MOST_CHANGES, len(kept) * (MOST_CHANGES if _tag(message) else 1))
+                if _tag(output.message) == _tag(message) and 0 < len(changes) <= most:
                     found.append((output, changes))
         return min(reversed(found), key=lambda pair: len(pair[1]), default=None)
 
 
-def _first(term: s.Term) -> s.Term:
-    return term.args[0] if isinstance(term, s.App) and term.args else term
-
-
-def _is_tag(message: s.Term) -> bool:
-    return is_pair(message) and isinstance(_first(message), s.Constant)
+def _tag(message: s.Term) -> s.Term | None:
+    match message:
+        case s.App(s.PAIR, (s.Constant() as tag, _)):
+            return tag
+        case _:
+            return None
 
 
 def _same_shape(old: s.Term, new: s.Term, names: Names) -> bool:
@@ -90,14 +101,14 @@ def _same_shape(old: s.Term, new: s.Term, names: Names) -> bool:
 def _compare(
     old: s.Term, new: s.Term, names: Names, kept: set[s.Term], changes: dict[s.Term, s.Term]
 ) -> None:
-    """Looks into two terms of one shape, down to the values that have names."""
+    """Looks into two terms of one shape, and into the unnamed tuples among their arguments."""
     assert isinstance(old, s.App)
     assert isinstance(new, s.App)
     for before, after in zip(names.call(old)[1], names.call(new)[1], strict=True):
         if before == after:
             if any(var.sort is s.Sort.FRESH for var in s.variables(before)):
                 kept.add(before)
-        elif before not in names.of and _same_shape(before, after, names):
+        elif is_pair(before) and before not in names.of and _same_shape(before, after, names):
             _compare(before, after, names, kept, changes)
         else:
             changes[before] = after

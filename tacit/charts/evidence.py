@@ -113,9 +113,9 @@ def _judge_atom(trace: Trace, atom: s.Atom, values: Values) -> tuple[bool, list[
 
 
 def _telling(reason: Reason) -> bool:
-    """Of a premise, what did not happen and which constants differ only set the scene."""
+    """In a premise, that two constants differ only says which case the lemma is about."""
     match reason:
-        case Missing() | Unequal(s.Constant(), s.Constant()):
+        case Unequal(s.Constant(), s.Constant()):
             return False
         case _:
             return True

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tacit.charts.evidence import Missing, Ordered, Reason, Unequal
 from tacit.charts.names import Names
-from tacit.charts.trace import Event
+from tacit.charts.trace import KNOWLEDGE, Event
 from tacit.spthy import syntax as s
 
 
@@ -30,7 +30,7 @@ def findings(reasons: Sequence[Reason], numbers: Mapping[int, int], names: Names
     for event in sorted(events, key=lambda event: numbers[event.time]):
         number = numbers[event.time]
         step = f"Step {number}" + (f", after step {after[number]}" if number in after else "")
-        if event.fact.symbol in (s.K, s.KU):
+        if event.fact.symbol in KNOWLEDGE:
             yield f"{step}: the attacker knows {names.short(event.fact.args[0])}."
         else:
             yield f"{step}: {names.spelled(event.fact)}."

@@ -100,7 +100,7 @@ class _Layout:
             for before in accumulate(shares, initial=0)
         ]
         self.x = {lane: x for x, lanes in zip(self.xs, columns, strict=True) for lane in lanes}
-        self.columns = columns
+        self.columns, self.remarks = columns, chart.remarks
 
     def lane(self, lanes: Sequence[Lane]) -> PlacedLane:
         first, x = lanes[0], self.x[lanes[0]]
@@ -108,7 +108,8 @@ class _Layout:
         low = (self.xs[index - 1] + x) // 2 + 1 if index else 0
         high = (self.xs[index + 1] + x) // 2 if index + 1 < len(self.xs) else self.width
         name = first.name if len(lanes) == 1 else ", ".join(dict.fromkeys(n.role for n in lanes))
-        lines = wrap(name, high - low) + (wrap("(absent)", high - low) if first.absent else ())
+        remark = self.remarks.get(first) if len(lanes) == 1 else None
+        lines = wrap(name, high - low) + (wrap(remark, high - low) if remark else ())
         heading = tuple((_around(x, cell_len(line), low, high), line) for line in lines)
         tone = Tone.HOSTILE if first.side is Side.MIDDLE else Tone.HONEST
         return PlacedLane(x, heading, Tone.QUIET if first.absent or first.passive else tone)

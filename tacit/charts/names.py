@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from tacit.charts.trace import Step, Trace, carried, is_pair
+from tacit.charts.trace import Step, Trace, carried, is_pair, owner
 from tacit.spthy import syntax as s
 from tacit.spthy.rewriting import match, raised
 
@@ -22,11 +22,18 @@ class Names:
         self._used: dict[s.Term, None] = {}
         self._defined: set[s.Term] = set()
         self._macros = _telling_macros(trace.theory)
-        for step in trace.steps:
-            for var in s.variables(*carried(step.rule.premises, s.FR)):
-                self._give(str(var), step.values[var])
+        self._owners = _owners(steps)
         for step in steps:
-            for name, value in step.lets.items():
+            for var, value in step.values.items():
+                if var.sort is s.Sort.PUBLIC:
+                    self._give(str(var), value)
+        for step in steps:
+            for var, value in step.drawn().items():
+                self._give(str(var), value)
+        lets = {let for step in steps for let in step.lets.items()}
+        for step in steps:
+            held = ((var.name, value) for var, value in step.values.items())
+            for name, value in (*filter(lets.__contains__, held), *step.lets.items()):
                 self._give(name, value)
         for step in steps:
             received = s.variables(*carried(step.rule.premises, s.IN))
@@ -52,6 +59,7 @@ class Names:
     def _give(self, name: str, value: s.Term) -> None:
         is_fixed = isinstance(value, s.Constant) or (isinstance(value, s.App) and not value.args)
         if value not in self.of and not is_fixed:
+            name += f"[{self.short(self._owners[value])}]" if value in self._owners else ""
             earlier = self._counts[name]
             self._counts[name] += 1
             self.of[value] = name + ("'" * earlier if earlier <= MOST_PRIMES else f"#{earlier + 1}")
@@ -120,6 +128,19 @@ class Names:
         """Defines each name that was written without a definition."""
         while pending := [term for term in self._used if self.is_new(term)]:
             yield from map(self.defined, pending)
+
+
+def _owners(steps: Sequence[Step]) -> dict[s.Term, s.Term]:
+    """Where one rule makes several keys, all that it makes bears the name of the key's owner."""
+    makers = {step: name for step in steps if step.drawn() and (name := owner(step.leaves))}
+    firings = Counter(step.rule.name for step in makers)
+    return {
+        value: name
+        for step, name in makers.items()
+        if firings[step.rule.name] > 1 and not (step.inputs or step.sources)
+        for value in (*step.drawn().values(), *step.lets.values())
+        if value != name
+    }
 
 
 def _telling_macros(theory: s.Theory) -> list[tuple[str, s.Macro]]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from enum import Enum
 
 from tacit.charts.chart import Lane, Side
-from tacit.charts.trace import Step, Trace, carried, state
+from tacit.charts.trace import Step, Trace, carried, owner, parts, state
 from tacit.spthy import syntax as s
 
 
@@ -56,9 +56,25 @@ class Parties:
         self._talking = Counter(self._role[rule.name] for rule in rules if _talks(rule))
         self._read = {fact.symbol for r in rules if not _leaks(r) for fact in state(r.premises)}
         self.kind = {step: self._kind(step, trace.steps) for step in trace.steps}
+        set_up = (step for step in trace.steps if self.kind[step] is Kind.SET_UP)
+        self._published = {part for step in set_up for out in step.outputs for part in parts(out)}
         sessions = self._sessions([step for step in trace.steps if self.kind[step] is Kind.SESSION])
         self.lane: dict[Step, Lane] = {}
+        self.owner: dict[Lane, s.Term] = {}  # of the long-term key that a session holds
         self.lanes = self._lanes(sessions)
+
+    def by_prominence(self) -> list[Step]:
+        """The sessions' steps, then the rest in the order in which sessions use their values."""
+        sessions = [step for step in self.kind if self.kind[step] is Kind.SESSION]
+        held = [set(s.variables(*step.values.values())) for step in sessions]
+
+        def first_use(step: Step) -> int:
+            drawn = set(step.drawn().values())
+            return next((n for n, values in enumerate(held) if drawn & values), len(held))
+
+        return sessions + sorted(
+            (step for step in self.kind if step not in self.lane), key=first_use
+        )
 
     def _kind(self, step: Step, steps: Sequence[Step]) -> Kind:
         rule = step.rule
@@ -103,7 +119,7 @@ class Parties:
             for session in sessions
         ]
         cast = list(dict.fromkeys(roles))
-        openers = [role for role, session in zip(roles, sessions, strict=True) if _opens(session)]
+        openers = [role for role, each in zip(roles, sessions, strict=True) if self._opens(each)]
         absent = [role for role, _ in self._talking.most_common() if role not in cast]
         left = openers[:1] or (absent[:1] if len(cast) == 1 else []) or cast[:1]
         lanes = []
@@ -113,17 +129,18 @@ class Parties:
             name = f"{role} {number}" if roles.count(role) > 1 else role
             lanes.append(Lane(name, Side.LEFT if on_left else Side.RIGHT, role))
             self.lane |= dict.fromkeys(session, lanes[-1])
+            if holder := owner(fact for step in session for fact, _ in step.sources):
+                self.owner[lanes[-1]] = holder
         if absent and len(sides := {lane.side for lane in lanes}) == 1:
             side = Side.RIGHT if Side.LEFT in sides else Side.LEFT
             lanes.append(Lane(absent[0], side, absent[0], absent=True))
         return lanes
 
-
-def _opens(session: Sequence[Step]) -> bool:
-    """Whether it speaks before it has heard anything in the same step."""
-    return any(step.outputs and not step.inputs for step in session[: _first_reply(session)])
-
-
-def _first_reply(session: Sequence[Step]) -> int:
-    replies = (n for n, step in enumerate(session) if step.inputs and step.outputs)
-    return next(replies, len(session))
+    def _opens(self, session: Sequence[Step]) -> bool:
+        """Whether it speaks before it has heard anything but what the set-up publishes."""
+        for step in session:
+            if not self._published.issuperset(step.inputs):
+                return False
+            if step.outputs:
+                return True
+        return False

@@ -1,17 +1,19 @@
 """Asking Coq for the trace behind a verdict."""
 
 from tacit.cache import Entry, digest, remembered
-from tacit.coq.script import Line, parse_script
+from tacit.charts.trace import Trace
+from tacit.coq.script import parse_script
 from tacit.coq.statement import HEADER
 from tacit.engines.coq import Coq
 from tacit.errors import TacitError
 from tacit.spthy import syntax as s
 
-# The rounds of `witness` in proofs/Verdict.v, which returns only what `confirms` accepts. The
-# first find a shortest trace if it is small. The rest are those that gave the verdict.
-_SHORT = "map (pair true) (seq 1 5)"
+# The rounds of `witness` in proofs/Verdict.v, which returns only what `confirms` accepts. To show
+# that no shorter trace exists takes far longer than to find one, so only a small trace is sure to
+# be a shortest. If the modest limits yield none, the rounds that gave the verdict follow.
+_SHORT = "map (pair true) (seq 1 5) ++ [(false, 16); (true, 16)]"
 _ANY = "(false, 4 + first_limit T) :: map (pair true) [4; 8; 12; 24; max_steps]"
-_SHORT_SHARE = 1 / 4  # of the time limit
+_SHORT_SHARE = 1 / 16  # of the time limit
 
 
 def sought(lemma: s.Lemma) -> s.Formula:
@@ -19,12 +21,12 @@ def sought(lemma: s.Lemma) -> s.Formula:
     return lemma.formula if lemma.exists_trace else s.Not(lemma.formula)
 
 
-async def checked_script(coq: Coq, lemma: s.Lemma) -> list[Line]:
+async def checked_trace(coq: Coq, lemma: s.Lemma) -> Trace:
     formula, numbers = coq.translation.formula(sought(lemma))
     file = coq.directory / f"Trace_{digest(formula, _SHORT, _ANY)}.v"
 
     async def search() -> Entry:
-        for rounds, share in ((f"{_SHORT} ++ {_ANY}", _SHORT_SHARE), (_ANY, 1)):
+        for rounds, share in ((_SHORT, _SHORT_SHARE), (_ANY, 1)):
             text = (
                 f"{HEADER}Set Printing Depth 10000000.\nSet Printing Width 1000000.\n"
                 "Eval vm_compute in option_map (fun s => lines (proj1_sig s))\n"
@@ -36,4 +38,4 @@ async def checked_script(coq: Coq, lemma: s.Lemma) -> list[Line]:
         raise TacitError(f"Coq did not print the trace: {run.failure()}")
 
     entry, _ = await remembered(file.with_suffix(".json"), search, lambda _: True)
-    return parse_script(entry["printed"], coq.translation, numbers)
+    return Trace(coq.theory, parse_script(entry["printed"], coq.translation, numbers))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from enum import Enum
+from enum import StrEnum
 
 from tacit.charts.evidence import witnesses
 from tacit.charts.names import Names
@@ -19,7 +19,7 @@ class Stage:
     name: str
 
 
-class Cover(Enum):
+class Cover(StrEnum):
     NOW = "holds when the stage is accepted"
     LATER = "holds once a later stage is accepted"
     BROKEN = "has an attack at this stage"

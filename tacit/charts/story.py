@@ -1,29 +1,21 @@
 """Telling a trace as the rows of a chart, without the steps that do not matter."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from tacit.charts.attacker import Output, Work
+from tacit.charts.attacker import Output
 from tacit.charts.chart import Arrow, Box, Chart, Deed, Lane, Note, Side, Tone
-from tacit.charts.evidence import Missing, Ordered, judge
+from tacit.charts.deeds import Deeds
+from tacit.charts.evidence import Ordered, judge
 from tacit.charts.findings import findings
 from tacit.charts.names import Names
 from tacit.charts.parties import Kind, Parties
 from tacit.charts.search import sought
-from tacit.charts.stages import key_schedule, stage_of
-from tacit.charts.trace import Event, Step, Trace, is_pair
-from tacit.coq.script import Derive, Recipe
+from tacit.charts.stages import key_schedule
+from tacit.charts.trace import Event, Step, Trace
+from tacit.charts.traffic import Delivery, Traffic
+from tacit.coq.script import Derive
 from tacit.spthy import syntax as s
-from tacit.spthy.rewriting import normal_form
-
-
-@dataclass(frozen=True)
-class _Delivery:
-    """How a step came by one of its inputs."""
-
-    step: Step
-    message: s.Term
-    source: Output | None  # None if the attacker made it
 
 
 class Story:
@@ -31,79 +23,19 @@ class Story:
         self.trace, self.is_attack = trace, not lemma.exists_trace
         self.parties = parties = Parties(trace)
         kinds = parties.kind
-        self.names = Names(trace, sorted(trace.steps, key=lambda x: kinds[x] is not Kind.SESSION))
+        self.names = Names(trace, parties.by_prominence())
         self.reasons = list(dict.fromkeys(judge(trace, sought(lemma), {})[1]))
         self.decisive = [reason for reason in self.reasons if isinstance(reason, Event)]
-        self.work = Work(trace)
-        self.deliveries = [
-            _Delivery(step, message, self.work.source(message, step.time))
-            for step in trace.steps
-            for message in step.inputs
-        ]
-        self.direct: dict[Output, _Delivery] = {}
-        self.changed: dict[_Delivery, tuple[Output, dict[s.Term, s.Term]]] = {}
-        self._follow_messages()
-        hostile = self.is_attack or self.work.derived or Kind.COMPROMISE in kinds.values()
+        self.traffic = Traffic(trace, parties, self.names, self.decisive)
+        self.work = self.traffic.work
+        self.deeds = Deeds(trace, self.traffic, self.reasons, is_attack=self.is_attack)
+        works = not all(self.work.is_joined(each, len(trace.lines)) for each in self.work.derived)
+        hostile = self.is_attack or works or Kind.COMPROMISE in kinds.values()
         self.middle = Lane("Attacker" if hostile else "Network", Side.MIDDLE, passive=not hostile)
-        self.opened = {
-            call.args[index]
-            for call in self._calls()
-            if (index := self._container(call)) is not None
-        }
         self.rows: list[Box | Arrow] = []
         self.numbers: dict[int, int] = {}
         self._boxes = 0
         self._passed_on: set[s.Term] = set()
-
-    def _follow_messages(self) -> None:
-        """A message goes straight across if it is the first use of an output, and nothing that
-        is drawn later reached its receiver before it."""
-        latest: dict[Lane, int] = {}
-        for delivery in self.deliveries:
-            source, lane = delivery.source, self.parties.lane[delivery.step]
-            sender = self.parties.lane.get(source.step) if source else None
-            if (
-                source
-                and sender
-                and sender.side != lane.side
-                and source.message == delivery.message
-                and source not in self.direct
-                and latest.get(lane, -1) <= source.step.time
-            ):
-                self.direct[source], latest[lane] = delivery, source.step.time
-                continue
-            latest[lane] = delivery.step.time
-            self.work.need(delivery.message, delivery.step.time)
-            found = source or self.work.original(delivery.message, delivery.step.time, self.names)
-            if isinstance(found, tuple):
-                self.changed[delivery] = found
-                self.work.heard.add(found[0])
-        for event in self.decisive:
-            if event.fact.symbol in (s.K, s.KU):
-                self.work.need(event.fact.args[0], event.time)
-
-    def _calls(self) -> Iterator[s.App]:
-        """The calls by which the attacker takes something apart, or in a run, a party."""
-        for message in self.work.derived:
-            line = self.trace.derivations[message][1]
-            if isinstance(line.call, s.App) and line.recipe is Recipe.COMPUTED:
-                yield line.call
-        for step in [] if self.is_attack else self.trace.steps:
-            yield from (call for _, call in self._destructions(step))
-
-    def _destructions(self, step: Step) -> Iterator[tuple[s.Term, s.App]]:
-        equations = self.trace.theory.equations
-        for name, term in step.rule.lets:
-            if name in step.lets and isinstance(term, s.App):
-                args = (normal_form(s.substitute(arg, step.values), equations) for arg in term.args)
-                if (call := s.App(term.symbol, tuple(args))) != step.lets[name]:
-                    yield step.lets[name], call
-
-    def _container(self, call: s.App) -> int | None:
-        """Which argument of a call holds its result."""
-        result = normal_form(call, self.trace.theory.equations)
-        holding = (n for n, arg in enumerate(call.args) if result in s.subterms(arg))
-        return next(holding, None)
 
     def chart(self) -> Chart:
         early = self._preliminaries()
@@ -112,7 +44,7 @@ class Story:
         steps = {step.time: step for step in self.trace.steps}
         for time, line in enumerate(self.trace.lines):
             if isinstance(line, Derive) and line.message in self.work.derived:
-                for deed in self._derivation(line):
+                for deed in self.deeds.derivation(line):
                     self._attacker_does(deed)
             if time not in steps:
                 for event in (event for event in self.decisive if event.time == time):
@@ -124,9 +56,14 @@ class Story:
         if not self.middle.passive or not lanes or any(map(self._uses_middle, self.rows)):
             lanes.append(self.middle)
         lanes.sort(key=lambda lane: (lane.side, lane.role))
-        return Chart(tuple(lanes), tuple(self.rows), tuple(n for n in self._notes() if n.items))
+        remarks = {lane: f"key of {self.names.short(o)}" for lane, o in self.parties.owner.items()}
+        remarks |= {lane: "(absent)" for lane in lanes if lane.absent}
+        notes = tuple(note for note in self._notes() if note.items)
+        return Chart(tuple(lanes), remarks, tuple(self.rows), notes)
 
     def _notes(self) -> Iterator[Note]:
+        if not self.rows:
+            yield Note("No steps", ("The trace in which nothing happens is enough.",), Tone.QUIET)
         if self.is_attack:
             found = dict.fromkeys(findings(self.reasons, self.numbers, self.names))
             yield Note("Why the claim fails", tuple(found), Tone.HOSTILE)
@@ -160,78 +97,9 @@ class Story:
         elif deed.verb == "picks" and last.deeds[0].verb == deed.verb:
             picks = replace(deed, thing=f"{last.deeds[0].thing}, {deed.thing}")
             self.rows[-1] = replace(last, deeds=(picks, *last.deeds[1:]))
-        elif deed not in last.deeds:
+        else:
             deeds = (deed, *last.deeds) if deed.verb == "picks" else (*last.deeds, deed)
             self.rows[-1] = replace(last, deeds=deeds)
-
-    def _derivation(self, line: Derive) -> Iterator[Deed]:
-        message, call, names = line.message, line.call, self.names
-        match line.recipe, call:
-            case Recipe.CHOSEN, _ if isinstance(message, s.Var):
-                if not names.short(message).startswith(s.Sort.PUBLIC.value):
-                    yield Deed("picks", names.short(message))
-            case Recipe.COMPUTED, s.App() as call:
-                yield self._opening(call)
-            case Recipe.RAISED, s.App(_, (base, exponent)):
-                power = names.power(base, exponent)
-                if message in names.of:
-                    yield Deed("derives", names.definition(message, power))
-                elif not isinstance(base, s.Constant):
-                    result = names.short(message)
-                    yield Deed("derives", power if result == power else f"{result} = {power}")
-            case Recipe.BUILT, _ if message in names.of and not self._is_delivered(message):
-                if not is_pair(message):
-                    yield Deed("derives", names.definition(message))
-
-    def _is_delivered(self, message: s.Term) -> bool:
-        return any(delivery.message == message for delivery in self.deliveries)
-
-    def _opening(self, call: s.App) -> Deed:
-        names, index = self.names, self._container(call)
-        result = normal_form(call, self.trace.theory.equations)
-        if index is None:
-            return Deed("derives", f"{names.short(result)} = {names.spelled(call)}")
-        keys = [key for n, arg in enumerate(call.args) if n != index for key in self._keys(arg)]
-        using = f" with {', '.join(map(names.short, dict.fromkeys(keys)))}" if keys else ""
-        opened = names.short(call.args[index])
-        return Deed("opens", f"{opened}{using} to get {names.defined(result)}")
-
-    def _keys(self, term: s.Term) -> Iterator[s.Term]:
-        """The named values that a key is made of, but for public names."""
-        if term in self.names.of or isinstance(term, s.Var):
-            if not self.names.short(term).startswith(s.Sort.PUBLIC.value):
-                yield term
-        elif isinstance(term, s.App):
-            is_whole = term.symbol == s.POWER or not term.args or term.symbol.private
-            yield from [term] if is_whole else (k for arg in term.args for k in self._keys(arg))
-
-    def _logged(self, step: Step) -> Iterator[Deed]:
-        """The actions that the lemma turns on, and those that just miss what it asks for."""
-        wanted = [fact for r in self.reasons if isinstance(r, Missing) for fact in r.facts]
-        for fact in dict.fromkeys(step.actions):
-            decisive = Event(fact, step.time) in self.decisive
-            stage = stage_of(fact)
-            if not self.is_attack and stage:
-                yield Deed("accepts", f"stage {stage.name}: {self.names.short(fact.args[-1])}")
-            elif decisive or (self.is_attack and any(_resembles(w, fact) for w in wanted)):
-                if stage:
-                    key = self.names.short(fact.args[-1])
-                    yield Deed("accepts", f"stage {stage.name}: {key}", decisive)
-                else:
-                    yield Deed("logs", self.names.spelled(fact), decisive and self.is_attack)
-
-    def _computed(self, step: Step) -> Iterator[Deed]:
-        """What the step wraps up that is opened later. In a run, also what it opens."""
-        for value, call in [] if self.is_attack else self._destructions(step):
-            spelled = self.names.power(*call.args) if call.symbol == s.POWER else None
-            yield Deed(
-                "derives", f"{self.names.short(value)} = {spelled or self.names.spelled(call)}"
-            )
-        received = {term for message in step.inputs for term in s.subterms(message)}
-        for value in step.lets.values():
-            is_own = value not in received and value not in step.outputs
-            if value in self.opened and is_own and self.names.is_new(value):
-                yield Deed("makes", self.names.defined(value))
 
     def _tell_step(self, step: Step) -> None:
         names, kind = self.names, self.parties.kind[step]
@@ -241,9 +109,9 @@ class Story:
             deeds = [Deed("learns", names.short(message)) for message in step.outputs]
             self._add_box(self.middle, title, deeds, Tone.COMPROMISE)
         elif kind is Kind.SET_UP:
-            deeds = [Deed("publishes", names.short(out.message)) for out in heard]
+            deeds = [Deed("publishes", names.defined(out.message)) for out in heard]
             if deeds or self.is_attack:
-                deeds = [*self._logged(step), *self._computed(step), *deeds]
+                deeds = [*self.deeds.logged(step, kind), *self.deeds.computed(step), *deeds]
             if not deeds:
                 return
             self._add_box(self.middle, step.rule.name, deeds, Tone.QUIET)
@@ -252,10 +120,10 @@ class Story:
         self.numbers[step.time] = self._boxes
 
     def _tell_session_step(self, step: Step, lane: Lane) -> None:
-        for delivery in self.deliveries:
-            if delivery.step is step and delivery not in self.direct.values():
+        for delivery in self.traffic.deliveries:
+            if delivery.step is step and delivery not in self.traffic.direct.values():
                 self._tell_delivery(delivery, lane)
-        deeds = [*self._computed(step), *self._logged(step)]
+        deeds = [*self.deeds.computed(step), *self.deeds.logged(step, Kind.SESSION)]
         if deeds or step.inputs or step.outputs:
             title = step.rule.name if lane.name == lane.role else f"{lane.name}: {step.rule.name}"
             self._add_box(lane, title, deeds, Tone.HONEST)
@@ -263,9 +131,9 @@ class Story:
         for message in dict.fromkeys(step.outputs):
             output = Output(step, message)
             heard = output in self.work.heard
-            if output in self.direct:
+            if output in self.traffic.direct:
                 self._passed_on.add(message)
-                target = self.parties.lane[self.direct[output].step]
+                target = self.parties.lane[self.traffic.direct[output].step]
                 arrow = Arrow(lane, target, self.names.defined(message), Tone.HONEST, heard)
             elif heard or goes_on or not self.is_attack:
                 tone = Tone.HONEST if heard else Tone.QUIET
@@ -274,30 +142,26 @@ class Story:
                 continue
             self.rows.append(arrow)
 
-    def _tell_delivery(self, delivery: _Delivery, lane: Lane) -> None:
+    def _tell_delivery(self, delivery: Delivery, lane: Lane) -> None:
         message, names, tone = delivery.message, self.names, Tone.HOSTILE
-        if delivery in self.changed:
-            output, changes = self.changed[delivery]
-            swaps = (
-                f"{names.short(old)} becomes {names.short(new)}" for old, new in changes.items()
-            )
-            self._attacker_does(
-                Deed("changes", f"{names.short(output.message)}: {'; '.join(swaps)}")
-            )
+        for made in self.traffic.made(message, delivery.step.time):
+            if made in self.traffic.changed and made not in self._passed_on:
+                output, changes = self.traffic.changed[made]
+                swaps = (f"{names.short(a)} becomes {names.short(b)}" for a, b in changes.items())
+                into = f" to {names.short(made)}" if made in names.of else ""
+                change = f"{names.short(output.message)}{into}: {'; '.join(swaps)}"
+                self._attacker_does(Deed("changes", change))
+            elif made != message and names.is_new(made):
+                self._attacker_does(Deed("builds", names.definition(made)))
+        if delivery.source is None and self.work.is_joined(message, delivery.step.time):
+            verb, tone = "joined", tone if self.is_attack else Tone.HONEST
+        elif delivery.source is None and message in self.traffic.changed:
             verb = "changed"
         elif delivery.source is None:
             verb = "forged"
-        elif message in self._passed_on:
+        elif message in self._passed_on and delivery.source.step in self.parties.lane:
             verb = "replayed"
         else:
             verb, tone = "passed on", Tone.HONEST
         self._passed_on.add(message)
         self.rows.append(Arrow(self.middle, lane, f"{verb}: {names.defined(message)}", tone))
-
-
-def _resembles(wanted: s.App, fact: s.App) -> bool:
-    """Whether two actions differ in no constant."""
-    return wanted.symbol == fact.symbol and all(
-        mine == theirs or not isinstance(mine, s.Constant)
-        for mine, theirs in zip(wanted.args, fact.args, strict=True)
-    )

@@ -1,12 +1,15 @@
 """A script with its rules filled in. A time is the index of a line of the script."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 
 from tacit.coq.script import Derive, Line, Run, Send
 from tacit.spthy import syntax as s
 from tacit.spthy.rewriting import normal_form
+
+KNOWLEDGE = (s.K, s.KU)
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,11 @@ class Step:
     inputs: tuple[s.Term, ...]
     actions: tuple[s.App, ...]
     outputs: tuple[s.Term, ...]
+    leaves: tuple[s.App, ...]
     sources: tuple[tuple[s.App, "Step"], ...]  # each fact that it takes, and who left it
+
+    def drawn(self) -> dict[s.Var, s.Term]:
+        return {var: self.values[var] for var in s.variables(*carried(self.rule.premises, s.FR))}
 
 
 def carried(facts: Sequence[s.App], symbol: s.Symbol) -> tuple[s.Term, ...]:
@@ -35,6 +42,15 @@ def carried(facts: Sequence[s.App], symbol: s.Symbol) -> tuple[s.Term, ...]:
 
 def state(facts: Sequence[s.App]) -> list[s.App]:
     return [fact for fact in facts if fact.symbol not in (s.IN, s.OUT, s.FR)]
+
+
+def owner(facts: Iterable[s.App]) -> s.Term | None:
+    """The name in the first fact like `!Ltk($S, ~sk)`."""
+    for fact in (fact for fact in facts if fact.symbol.persistent):
+        match fact.args:
+            case (s.Var(sort=s.Sort.PUBLIC) as name, s.Var(sort=s.Sort.FRESH), *_):
+                return name
+    return None
 
 
 def is_pair(term: s.Term) -> bool:
@@ -69,6 +85,14 @@ class Trace:
             for fact in facts:
                 self.events[fact.symbol].append(Event(fact, time))
 
+    def without(self, step: Step) -> "Trace":
+        other = copy(self)
+        other.steps = [kept for kept in self.steps if kept is not step]
+        other.events = defaultdict(list)
+        for symbol, events in self.events.items():
+            other.events[symbol] = [event for event in events if event.time != step.time]
+        return other
+
     def _step(self, time: int, run: Run) -> Step:
         known: dict[s.Term, s.Term] = dict(run.values.items())
 
@@ -92,11 +116,12 @@ class Trace:
             carried(premises, s.IN),
             filled(rule.actions),
             carried(conclusions, s.OUT),
+            tuple(state(conclusions)),
             tuple(
                 (fact, self._left[fact][0] if fact.symbol.persistent else self._left[fact].pop(0))
                 for fact in state(premises)
             ),
         )
-        for fact in state(conclusions):
+        for fact in step.leaves:
             self._left[fact].append(step)
         return step

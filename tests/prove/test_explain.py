@@ -78,7 +78,7 @@ def test_prove_prints_the_command_that_shows_an_attack(theory, tacit, tmp_path):
     (command,) = re.findall(r"^See why secret fails: (.*)", proved.stdout, re.MULTILINE)
     assert "--timeout 200" in command
     shown = subprocess.run(command, shell=True, capture_output=True, text=True)
-    in_order(shown.stdout, "Nobody learns what is told.", "opens box to get ~m", "knows ~m")
+    in_order(shown.stdout, "Nobody learns what is told.", "opens box with 'key' to get ~m")
     assert Path(shlex.split(command)[0]).name == "tacit"
 
 
