@@ -5,7 +5,6 @@ import asyncio
 import math
 import os
 import shlex
-import shutil
 import signal
 import sys
 from collections.abc import Sequence
@@ -18,7 +17,7 @@ from rich.console import Console
 
 from tacit.claims import BUNDLED, Model, find_model, read_claims, with_parts
 from tacit.course import command as course
-from tacit.display import plain, prove_in_view, shortest, sum_up
+from tacit.display import plain, program, prove_in_view, sum_up
 from tacit.engines import ENGINES
 from tacit.errors import TacitError
 from tacit.process import Pool
@@ -113,9 +112,7 @@ async def _report(args: argparse.Namespace, pool: Pool, console: Console) -> int
 
 def _explaining(args: argparse.Namespace, model: Model) -> str:
     """The command that explains a model, as it can be pasted into the caller's shell."""
-    found, program = shutil.which("tacit"), Path(sys.argv[0])
-    on_path = found and Path(found).resolve() == program.resolve()
-    words = ["tacit" if on_path or program.name != "tacit" else str(shortest(program)), "explain"]
+    words = [program(), "explain"]
     if args.claims != BUNDLED:
         words += ["--claims", str(args.claims)]
     for option, default in _LIMITS.items():

@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import shutil
+import sys
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
@@ -42,6 +44,15 @@ def shortest(path: Path) -> Path:
     """A path from the working directory, if it lies under that."""
     absolute = Path(os.path.abspath(path))  # noqa: PTH100
     return absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else path
+
+
+def program() -> str:
+    """How the caller's shell can start this command again. `make prove` leaves it off PATH."""
+    found, started = shutil.which("tacit"), Path(sys.argv[0])
+    on_path = found and Path(found).resolve() == started.resolve()
+    if on_path or started.name != "tacit" or not started.is_file():
+        return "tacit"
+    return str(shortest(started))
 
 
 def _cell(row: Row, outcome: Outcome | None) -> Text:

@@ -8,7 +8,7 @@ from functools import partial
 from tacit.cache import Entry, remembered
 from tacit.charts.chart import Chart
 from tacit.charts.pruning import pruned
-from tacit.charts.search import checked_trace, sought
+from tacit.charts.search import checked_script, sought
 from tacit.charts.stages import Cover, Stage, broken, covered, stage_keys
 from tacit.charts.story import Story
 from tacit.charts.trace import Trace
@@ -92,7 +92,7 @@ class Explainer:
 
     async def _trace(self, name: str) -> Trace:
         lemma = self.coq.theory.lemmas[name]
-        return pruned(await checked_trace(self.coq, lemma), sought(lemma))
+        return pruned(Trace(self.coq.theory, await checked_script(self.coq, lemma)), sought(lemma))
 
     async def explain(self, lemma: str) -> Explanation:
         if lemma not in self._explanations:

@@ -1,8 +1,7 @@
 """Asking Coq for the trace behind a verdict."""
 
 from tacit.cache import Entry, digest, remembered
-from tacit.charts.trace import Trace
-from tacit.coq.script import parse_script
+from tacit.coq.script import Line, parse_script
 from tacit.coq.statement import HEADER
 from tacit.engines.coq import Coq
 from tacit.errors import TacitError
@@ -21,7 +20,7 @@ def sought(lemma: s.Lemma) -> s.Formula:
     return lemma.formula if lemma.exists_trace else s.Not(lemma.formula)
 
 
-async def checked_trace(coq: Coq, lemma: s.Lemma) -> Trace:
+async def checked_script(coq: Coq, lemma: s.Lemma) -> list[Line]:
     formula, numbers = coq.translation.formula(sought(lemma))
     file = coq.directory / f"Trace_{digest(formula, _SHORT, _ANY)}.v"
 
@@ -38,4 +37,4 @@ async def checked_trace(coq: Coq, lemma: s.Lemma) -> Trace:
         raise TacitError(f"Coq did not print the trace: {run.failure()}")
 
     entry, _ = await remembered(file.with_suffix(".json"), search, lambda _: True)
-    return Trace(coq.theory, parse_script(entry["printed"], coq.translation, numbers))
+    return parse_script(entry["printed"], coq.translation, numbers)

@@ -8,6 +8,7 @@ from pathlib import Path
 from tacit.course.frame import check_frame
 from tacit.course.lessons import Finding, Lesson, Mark
 from tacit.course.protocol import Setting, check_protocol
+from tacit.display import program
 from tacit.engines.base import Outcome, Verdict
 from tacit.engines.coq import Coq
 from tacit.files import read_text
@@ -41,7 +42,7 @@ def _finding(lemma: s.Lemma, outcome: Outcome, path: Path) -> Finding:
         return Finding(lemma.name, Mark.OPEN, (claim, f"Undecided: {outcome.reason}.", *_SLOW))
     if lemma.exists_trace:
         return Finding(lemma.name, Mark.FAILS, (claim, *_NO_RUN))
-    command = shlex.join(["tacit", "explain", str(path), lemma.name])
+    command = shlex.join([program(), "explain", str(path), lemma.name])
     return Finding(lemma.name, Mark.FAILS, (claim, f"See the attack: {command}"))
 
 

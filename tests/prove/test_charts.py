@@ -10,9 +10,10 @@ from rich.cells import cell_len
 from tacit.charts.chart import Arrow, Box, Chart, Deed, Lane, Side, Tone
 from tacit.charts.evidence import judge
 from tacit.charts.layout import wrap
-from tacit.charts.search import checked_trace, sought
+from tacit.charts.search import checked_script, sought
 from tacit.charts.svg import as_svg
 from tacit.charts.terminal import draw
+from tacit.charts.trace import Trace
 from tacit.claims import BUNDLED, find_model, read_claims
 from tacit.engines.base import Verdict
 from tacit.engines.coq import Coq
@@ -34,6 +35,10 @@ def explaining(name, work):
             pool.close()
 
     return asyncio.run(run())
+
+
+async def whole_trace(coq, lemma):
+    return Trace(coq.theory, await checked_script(coq, lemma))
 
 
 def chart_of(name, lemma):
@@ -102,7 +107,7 @@ def test_a_replay_has_a_lane_for_each_session():
 def test_sessions_that_nothing_needs_are_left_out():
     async def both(explainer):
         lemma = explainer.coq.theory.lemmas["honest_run"]
-        return await checked_trace(explainer.coq, lemma), await explainer.explain("honest_run")
+        return await whole_trace(explainer.coq, lemma), await explainer.explain("honest_run")
 
     trace, explanation = explaining("kemtls-pdk", both)
     assert [step.rule.name for step in trace.steps].count("Client_sends_hello") == 2
@@ -161,7 +166,7 @@ def test_lines_break_outside_brackets():
 @pytest.mark.parametrize("name", [n for n, model in MODELS.items() if ".spthy" in model.files])
 def test_every_expected_attack_and_run_has_a_chart(name):
     async def check(explainer, lemma):
-        trace = await checked_trace(explainer.coq, lemma)
+        trace = await whole_trace(explainer.coq, lemma)
         assert judge(trace, sought(lemma), {})[0], "the evidence must agree with Coq"
         chart = (await explainer.explain(lemma.name)).chart
         assert lemma.exists_trace or chart.notes[0].title == "Why the claim fails"
