@@ -15,6 +15,7 @@ from pathlib import Path
 
 from rich.console import Console
 
+from tacit import tlscli
 from tacit.claims import BUNDLED, Model, find_model, read_claims, with_parts
 from tacit.course import command as course
 from tacit.display import plain, program, prove_in_view, sum_up
@@ -75,6 +76,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--out", type=Path, default="build/report", metavar="DIR", help="its folder (%(default)s)")
 
     course.register(commands, common)
+    tlscli.register(commands, common)
     return parser
 
 
