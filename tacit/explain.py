@@ -7,10 +7,10 @@ from functools import partial
 
 from tacit.cache import Entry, remembered
 from tacit.charts.chart import Chart
-from tacit.charts.pruning import pruned
 from tacit.charts.search import checked_script, sought
 from tacit.charts.stages import Cover, Stage, broken, covered, stage_keys
 from tacit.charts.story import Story
+from tacit.charts.tidying import tidied
 from tacit.charts.trace import Trace
 from tacit.claims import Claim, Model
 from tacit.engines.base import DECISIVE, Outcome, Verdict
@@ -92,7 +92,7 @@ class Explainer:
 
     async def _trace(self, name: str) -> Trace:
         lemma = self.coq.theory.lemmas[name]
-        return pruned(Trace(self.coq.theory, await checked_script(self.coq, lemma)), sought(lemma))
+        return tidied(Trace(self.coq.theory, await checked_script(self.coq, lemma)), sought(lemma))
 
     async def explain(self, lemma: str) -> Explanation:
         if lemma not in self._explanations:

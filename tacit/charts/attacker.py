@@ -1,11 +1,11 @@
 """The part of the attacker's work that a trace depends on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tacit.charts.names import Names
 from tacit.charts.trace import KNOWLEDGE, Event, Step, Trace, is_pair, parts
-from tacit.coq.script import Recipe
+from tacit.coq.script import Derive, Recipe
 from tacit.spthy import syntax as s
 
 MOST_CHANGES = 3  # with more, a message counts as forged
@@ -15,6 +15,17 @@ MOST_CHANGES = 3  # with more, a message counts as forged
 class Output:
     step: Step
     message: s.Term
+
+
+def ingredients(line: Derive) -> Sequence[s.Term]:
+    """What the attacker must know for one derivation."""
+    match line.recipe, line.call or line.message:
+        case Recipe.RAISED, s.App(_, (base, exponent)):
+            return base, *s.variables(exponent)  # it raises to inv(x) without deducing that
+        case ((Recipe.BUILT | Recipe.COMPUTED), s.App(_, args)):
+            return args
+        case _:
+            return ()
 
 
 class Work:
@@ -42,22 +53,13 @@ class Work:
         elif message not in self.derived:
             self.derived.add(message)
             time, line = self.trace.derivations[message]
-            call = line.call or message
-            if isinstance(call, s.App) and line.recipe is not Recipe.HEARD:
-                for arg in call.args:
-                    for known in self._known_parts(arg):
-                        self.need(known, time)
+            for ingredient in ingredients(line):
+                self.need(ingredient, time)
 
     def explain(self, events: Iterable[Event]) -> None:
         for event in events:
             if event.fact.symbol in KNOWLEDGE:
                 self.need(event.fact.args[0], event.time)
-
-    def _known_parts(self, term: s.Term) -> Iterable[s.Term]:
-        """The attacker raises to `inv(x)` without ever deducing it."""
-        if term in self.trace.derivations:
-            return [term]
-        return [var for var in s.variables(term) if var in self.trace.derivations]
 
     def is_joined(self, message: s.Term, time: int) -> bool:
         """Whether a message only strings together what was sent before."""

@@ -36,7 +36,8 @@ def _is_linear(facts: Sequence[s.App]) -> bool:
     return any(not fact.symbol.persistent for fact in state(facts))
 
 
-def _leaks(rule: s.Rule) -> bool:
+def leaks(rule: s.Rule) -> bool:
+    """Whether it logs an action, gives away what is stored, and does nothing else."""
     stored, outputs = state(rule.premises), carried(rule.conclusions, s.OUT)
     held = {arg for fact in stored for arg in fact.args}
 
@@ -54,7 +55,7 @@ class Parties:
         rules = trace.theory.rules
         self._role = _roles(rules)
         self._talking = Counter(self._role[rule.name] for rule in rules if _talks(rule))
-        self._read = {fact.symbol for r in rules if not _leaks(r) for fact in state(r.premises)}
+        self._read = {fact.symbol for r in rules if not leaks(r) for fact in state(r.premises)}
         self.kind = {step: self._kind(step, trace.steps) for step in trace.steps}
         set_up = (step for step in trace.steps if self.kind[step] is Kind.SET_UP)
         self._published = {part for step in set_up for out in step.outputs for part in parts(out)}
@@ -78,7 +79,7 @@ class Parties:
 
     def _kind(self, step: Step, steps: Sequence[Step]) -> Kind:
         rule = step.rule
-        if _leaks(rule):
+        if leaks(rule):
             return Kind.COMPROMISE
         if step.inputs or _is_linear(rule.premises):
             return Kind.SESSION

@@ -13,6 +13,7 @@ from tacit.charts.layout import wrap
 from tacit.charts.search import checked_script, sought
 from tacit.charts.svg import as_svg
 from tacit.charts.terminal import draw
+from tacit.charts.tidying import tidied
 from tacit.charts.trace import Trace
 from tacit.claims import BUNDLED, find_model, read_claims
 from tacit.engines.base import Verdict
@@ -95,6 +96,24 @@ def test_exponents_that_the_attacker_adds_and_removes(theory):
     """)
     assert "derives key = X^~y" in told(chart_of(path, "secret"))
     assert "derives ~m = ~m^~r^inv(~r)" in told(chart_of(path, "masked"))
+
+
+def test_a_compromise_comes_as_late_as_the_lemma_allows(theory):
+    path = theory("""
+        builtins: symmetric-encryption
+        rule Keys: [ Fr(~k) ] --> [ !Key(~k) ]
+        rule Steal: [ !Key(~k) ] --[ Stolen(~k) ]-> [ Out(~k) ]
+        rule Tell: [ !Key(~k), Fr(~m) ] --[ Secret(~m, ~k) ]-> [ Out(senc(~m, ~k)) ]
+        lemma early: "All m k #s #i #j. Stolen(k) @ s & Secret(m, k) @ i & K(m) @ j & s < i ==> F"
+        lemma any: "All m k #s #i #j. Stolen(k) @ s & Secret(m, k) @ i & K(m) @ j ==> F"
+    """)
+
+    async def order(explainer):
+        trace = await whole_trace(explainer.coq, explainer.coq.theory.lemmas["early"])
+        lemmas = explainer.coq.theory.lemmas.values()
+        return [[step.rule.name for step in tidied(trace, sought(x)).steps] for x in lemmas]
+
+    assert explaining(path, order) == [["Keys", "Steal", "Tell"], ["Keys", "Tell", "Steal"]]
 
 
 def test_a_replay_has_a_lane_for_each_session():
