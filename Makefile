@@ -8,7 +8,7 @@ export PYTHON
 .NOTPARALLEL:
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 prove: ## Check every protocol claim; MODEL= and ENGINE= narrow it
 	@scripts/setup prove
@@ -42,6 +42,7 @@ extract: ## Rewrite extraction/c/ from hacspec/ and jasmin/
 	$(BIN)/python -m extraction
 
 include scripts/library.mk
+include integrations/integrations.mk
 
 bench: ## Time ML-KEM beside its peers; SET= picks 512, 768 or 1024
 	@scripts/setup bench
@@ -49,6 +50,7 @@ bench: ## Time ML-KEM beside its peers; SET= picks 512, 768 or 1024
 
 lint: ## Run the linters and the type checker
 	@scripts/setup lint
+	@$(MAKE) --no-print-directory lint-integrations
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
