@@ -1,7 +1,6 @@
 """Checks of a peer's chain. `cryptography` builds and validates the path, and matches the name."""
 
 import ipaddress
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,7 +8,6 @@ from datetime import datetime
 from cryptography import x509
 from cryptography.hazmat import asn1
 from cryptography.hazmat.primitives.serialization import Encoding
-from cryptography.utils import CryptographyDeprecationWarning
 from cryptography.x509 import verification
 
 from tacit.tls.alerts import Alert, TlsError, UsageError, require
@@ -27,7 +25,7 @@ MALFORMED = (
     x509.InvalidVersion,
     x509.DuplicateExtension,
     x509.UnsupportedGeneralNameType,
-    CryptographyDeprecationWarning,
+    Warning,  # where the program turns warnings into errors
 )
 
 
@@ -93,16 +91,15 @@ def read_peer(chain: Sequence[bytes]) -> Peer:
     """Parses a chain, and checks that its key may be used in a handshake. It trusts nothing."""
     require(len(chain) <= MAX_CHAIN, Alert.BAD_CERTIFICATE, f"a chain has over {MAX_CHAIN} parts")
     try:
-        with warnings.catch_warnings(action="error", category=CryptographyDeprecationWarning):
-            certificates = tuple(map(x509.load_der_x509_certificate, chain))
-            key, names = public_key(certificates[0]), []
-            for extension in certificates[0].extensions:
-                match extension.value:
-                    case x509.KeyUsage() as usage if not getattr(usage, key_usage(key.algorithm)):
-                        raise UsageError(f"its keyUsage lacks {key_usage(key.algorithm)}")
-                    case x509.SubjectAlternativeName() as alternatives:
-                        kinds = x509.DNSName, x509.IPAddress, x509.RFC822Name
-                        names = [str(n.value) for n in alternatives if isinstance(n, kinds)]
+        certificates = tuple(map(x509.load_der_x509_certificate, chain))
+        key, names = public_key(certificates[0]), []
+        for extension in certificates[0].extensions:
+            match extension.value:
+                case x509.KeyUsage() as usage if not getattr(usage, key_usage(key.algorithm)):
+                    raise UsageError(f"its keyUsage lacks {key_usage(key.algorithm)}")
+                case x509.SubjectAlternativeName() as alternatives:
+                    kinds = x509.DNSName, x509.IPAddress, x509.RFC822Name
+                    names = [str(n.value) for n in alternatives if isinstance(n, kinds)]
     except UsageError as error:
         raise TlsError(Alert.UNSUPPORTED_CERTIFICATE, f"the certificate: {error}") from None
     except MALFORMED as error:

@@ -95,10 +95,11 @@ class Connection:
 
     def write(self, data: bytes) -> None:
         """Sends data, or holds it until `can_send`, so that it leaves with the flight before it."""
+        view = memoryview(data)  # A TypeError here does not end the connection.
         with self._failing():
             if self._closing:
                 raise UsageError("this side has closed the connection")
-            self._held += data
+            self._held += view
             self._release()
 
     def read(self) -> bytes:
@@ -126,7 +127,7 @@ class Connection:
         data = _drain(self._held)
         for at in range(0, len(data), MAX_PLAINTEXT):
             assert s.writing
-            if s.writing.sequence >= MAX_RECORDS_PER_KEY - 1:
+            if s.owes_key_update or s.writing.sequence >= MAX_RECORDS_PER_KEY - 1:
                 require(s.writing.secret, Alert.INTERNAL_ERROR, "the key is used up")
                 send_key_update(s, requested=False)
             s.emit(Content.APPLICATION_DATA, "ApplicationData", data[at : at + MAX_PLAINTEXT])

@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 from base64 import b64decode, b64encode
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -54,11 +55,10 @@ def _objects(path: Path, label: str) -> list[bytes]:
     if len(data) > MAX_FILE_BYTES:
         raise UsageError(f"this is larger than {MAX_FILE_BYTES:,} bytes")
     # PEM is ASCII, and the text around its blocks means nothing, in whatever encoding.
-    blocks = _BLOCK.findall(data.decode("latin-1"))
+    wide = data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))  # as Windows PowerShell writes
+    blocks = _BLOCK.findall(data.decode("utf-16" if wide else "latin-1"))
     if not blocks and data.startswith(b"\x30"):
         return [data]
-    if not blocks and data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise UsageError("this is UTF-16; save it as UTF-8")
     found = []
     for name, body, end in blocks:
         if not name.endswith(label):

@@ -20,6 +20,7 @@ from tacit.tls.groups import curve_key
 
 MIN_RSA_BITS = 2048
 PSS = padding.PSS(padding.MGF1(hashes.SHA256()), padding.PSS.DIGEST_LENGTH)
+_ELLIPTIC_CURVE_KEY = ObjectIdentifier("1.2.840.10045.2.1")
 
 
 class Algorithm(Enum):
@@ -42,18 +43,21 @@ class Algorithm(Enum):
 
     @classmethod
     def of(cls, identifier: der.AlgorithmIdentifier) -> "Algorithm":
+        if algorithm := _BY_IDENTIFIER.get(asn1.encode_der(identifier)):
+            return algorithm
         curve = identifier.parameters
         oid = curve if isinstance(curve, ObjectIdentifier) else identifier.algorithm
-        try:
-            return cls(oid.dotted_string)
-        except ValueError:
-            raise UsageError(f"keys of type {oid.dotted_string} are not supported") from None
+        raise UsageError(f"keys of type {oid.dotted_string} are not supported")
 
     def identifier(self) -> der.AlgorithmIdentifier:
-        """Right for an algorithm that has no parameters."""
-        return der.AlgorithmIdentifier(algorithm=ObjectIdentifier(self.value), parameters=None)
+        oid = ObjectIdentifier(self.value)
+        if self in (Algorithm.P256, Algorithm.P384):
+            return der.AlgorithmIdentifier(algorithm=_ELLIPTIC_CURVE_KEY, parameters=oid)
+        parameters = asn1.Null() if self is Algorithm.RSA else None
+        return der.AlgorithmIdentifier(algorithm=oid, parameters=parameters)
 
 
+_BY_IDENTIFIER = {asn1.encode_der(each.identifier()): each for each in Algorithm}
 KEMS: dict[Algorithm, MlKem] = {
     Algorithm.MLKEM512: MLKEM512,
     Algorithm.MLKEM768: MLKEM768,
@@ -93,7 +97,7 @@ class PublicKey:
         return cls(Algorithm.of(parsed.algorithm), parsed.key.as_bytes(), info)
 
     @classmethod
-    def of_kem(cls, algorithm: Algorithm, raw: bytes) -> "PublicKey":
+    def of_raw(cls, algorithm: Algorithm, raw: bytes) -> "PublicKey":
         key = asn1.BitString(raw, 0)
         info = der.SubjectPublicKeyInfo(algorithm=algorithm.identifier(), key=key)
         return cls(algorithm, raw, asn1.encode_der(info))
@@ -165,7 +169,7 @@ def _kem_key(algorithm: Algorithm, seed: bytes) -> KemKey:
         attributes=None,
         public_key=None,
     )
-    return KemKey(PublicKey.of_kem(algorithm, raw), asn1.encode_der(info), expanded)
+    return KemKey(PublicKey.of_raw(algorithm, raw), asn1.encode_der(info), expanded)
 
 
 def generate_key(algorithm: Algorithm, random: RandomSource = os.urandom) -> PrivateKey:
@@ -206,4 +210,4 @@ def decode_key(data: bytes) -> PrivateKey:
         return _kem_key(algorithm, seed)
     assert expanded is not None
     raw = expanded[-64 - kem.public_key_size : -64]  # dk = dk_PKE || ek || H(ek) || z
-    return KemKey(PublicKey.of_kem(algorithm, raw), data, kem.expand_secret(expanded))
+    return KemKey(PublicKey.of_raw(algorithm, raw), data, kem.expand_secret(expanded))

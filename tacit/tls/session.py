@@ -67,6 +67,7 @@ class Session:
         self.fragments = bytearray()  # of handshake messages not yet taken
         self.outgoing = bytearray()
         self.closed = False  # Nothing may follow an alert that this side has sent.
+        self.owes_key_update = False
         self.skippable = 0  # bytes of early records that may still be dropped unread
         self.early_data_due = 0  # bytes still to come under ETK
         self.after_early_data: Protection | None = None

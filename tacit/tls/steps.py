@@ -154,6 +154,7 @@ def send_key_update(s: Session, *, requested: bool) -> None:
     assert s.writing
     s.emit(Content.HANDSHAKE, "KeyUpdate", KeyUpdate(requested).encode())
     s.write_with(_updated(s.writing))
+    s.owes_key_update &= requested
 
 
 @dataclass(frozen=True)
@@ -168,6 +169,5 @@ class Established(Await[KeyUpdate | NewSessionTicket]):
         assert s.reading
         require(s.reading.secret, Alert.UNEXPECTED_MESSAGE, f"{s.mode} has no KeyUpdate")
         s.read_with(_updated(s.reading))
-        if message.requested and not s.closed:
-            send_key_update(s, requested=False)
+        s.owes_key_update |= message.requested  # One answer, before the next data, serves for all.
         return self

@@ -1,6 +1,7 @@
 """Connections over TCP, with asyncio. Every wait for the peer has a deadline."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -165,6 +166,12 @@ async def connect(
         yield stream
 
 
+def _log_faults(stream: Stream[Server], error: Exception | None) -> None:
+    """A client's failure is routine. Anything else is a fault of the handler."""
+    if error and not isinstance(error, TlsError | OSError):
+        logging.getLogger(__name__).error("the handler failed", exc_info=error)
+
+
 @asynccontextmanager
 async def listen(
     config: ServerConfig,
@@ -172,7 +179,7 @@ async def listen(
     port: int = 0,
     host: str = LOOPBACK,
     *,
-    on_end: Callable[[Stream[Server], Exception | None], object] = lambda *_: None,
+    on_end: Callable[[Stream[Server], Exception | None], object] = _log_faults,
     timeouts: Timeouts = Timeouts(),
     max_connections: int = MAX_CONNECTIONS,
 ) -> AsyncIterator[int]:
@@ -187,7 +194,7 @@ async def listen(
         try:
             async with stream._running():
                 await handle(stream)
-        except (TlsError, OSError) as error:
+        except Exception as error:
             on_end(stream, error)
         else:
             on_end(stream, None)
