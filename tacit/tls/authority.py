@@ -46,7 +46,7 @@ def _usage(*bits: str) -> x509.KeyUsage:
 def _name(text: str) -> x509.Name:
     if not text:
         raise UsageError("a name cannot be empty")
-    short = text.encode()[:_MAX_COMMON_NAME].decode(errors="ignore")
+    short = text.encode(errors="replace")[:_MAX_COMMON_NAME].decode(errors="ignore")
     return x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, short)])
 
 

@@ -39,6 +39,10 @@ def public_key(certificate: x509.Certificate) -> PublicKey:
     return PublicKey.decode(asn1.encode_der(fields[5 + (certificate.version is x509.Version.v3)]))
 
 
+def _signature_field(der: bytes) -> asn1.BitString:
+    return asn1.decode_der(list[asn1.TLV], der)[2].parse(asn1.BitString)
+
+
 def key_usage(algorithm: Algorithm) -> str:
     """The bit of keyUsage that a handshake needs, as `x509.KeyUsage` names it."""
     if algorithm in KEMS:
@@ -92,6 +96,8 @@ def read_peer(chain: Sequence[bytes]) -> Peer:
     require(len(chain) <= MAX_CHAIN, Alert.BAD_CERTIFICATE, f"a chain has over {MAX_CHAIN} parts")
     try:
         certificates = tuple(map(x509.load_der_x509_certificate, chain))
+        if any(_signature_field(der).padding_bits() for der in chain):  # The library ignores it.
+            raise ValueError("its signature is not a whole number of bytes")
         key, names = public_key(certificates[0]), []
         for extension in certificates[0].extensions:
             match extension.value:

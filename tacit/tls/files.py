@@ -132,7 +132,7 @@ def psk_text(psk: Psk) -> str:
 
 
 def save(private: Mapping[Path, str], public: Mapping[Path, str], *, replace: bool = False) -> None:
-    """Writes all the files or none, and the private ones for their owner alone.
+    """Writes no file if one is in the way, and the private ones for their owner alone.
 
     Each is written under another name first, so it never has other permissions or half its text,
     and a symbolic link in its place is not followed.
@@ -154,6 +154,8 @@ def save(private: Mapping[Path, str], public: Mapping[Path, str], *, replace: bo
             if not replace:
                 path.touch(0o600, exist_ok=False)  # Fails if another process was quicker.
             draft.replace(path)
+    except OSError as error:
+        raise UsageError(f"cannot write this: {error.strerror}", path) from None
     finally:
         for draft in drafts.values():
             with suppress(OSError):

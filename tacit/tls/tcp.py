@@ -122,12 +122,13 @@ class Stream(Generic[C]):
 
     async def _finish(self) -> None:
         """Waits briefly for the peer's end: closing on unread bytes would reset, and lose ours."""
-        with suppress(OSError):
-            self._flush()
-            self._writer.write_eof()
-            self._writer.transport.set_write_buffer_limits(0)
-            async with self._deadline(self._loop.time()):
+        self._flush()
+        async with self._deadline(self._loop.time()):
+            with suppress(OSError):  # The peer need not stay for our close_notify.
+                self._writer.write_eof()
+                self._writer.transport.set_write_buffer_limits(0)
                 await self._writer.drain()
+        with suppress(OSError):
             async with asyncio.timeout(_LINGER_SECONDS), self._reading:
                 while not self.connection.peer_closed and await self._reader.read(_CHUNK):
                     pass
@@ -140,7 +141,8 @@ class Stream(Generic[C]):
             self.connection.close()
             await self._finish()
         except TlsError:
-            await self._finish()
+            with suppress(TimeoutError):
+                await self._finish()
             raise
         finally:
             self._writer.transport.abort()
@@ -185,8 +187,8 @@ async def listen(
 ) -> AsyncIterator[int]:
     """Gives the port, and runs `handle` for each client in a task of its own.
 
-    When the server is full, a new client takes the place of the one that has been in its handshake
-    the longest, or else of the one that has been idle the longest.
+    When the server is full, a new client takes the place of the oldest handshake, or of the longest
+    idle connection if most are established. So neither kind can crowd the other out.
     """
     tasks: dict[Stream[Server], asyncio.Task[None]] = {}
 
@@ -207,7 +209,10 @@ async def listen(
 
     def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         if len(tasks) >= max_connections:
-            slowest = min(tasks, key=lambda each: (each.connection.established, each.active_at))
+            starting = [each for each in tasks if not each.connection.established]
+            settled = [each for each in tasks if each.connection.established]
+            crowd = starting if len(starting) >= len(settled) else settled
+            slowest = min(crowd, key=lambda each: each.active_at)
             drop(slowest)
             on_end(slowest, ConnectionAbortedError("dropped to make room for another client"))
         stream = Stream(Server(config), reader, writer, timeouts)

@@ -159,6 +159,7 @@ def test_the_manual_shows_what_the_command_prints(tacit):
         ("cert issue 'a b'", "neither a host name"),
         ("cert issue a --ca missing", "no such CA"),
         ("cert issue a --ca signing", "not that of a CA"),
+        ("cert issue a --out ca.crt/a", "cannot write this"),
         ("cert issue a --days 0", "must be from 1"),
         ("server kemtls", "needs the server's certificate"),
         ("server kemtls --cert signing.crt", "key is mldsa65"),

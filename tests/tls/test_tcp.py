@@ -172,6 +172,15 @@ async def test_a_full_server_drops_the_oldest_handshake():
 
 
 @asynchronous
+async def test_idle_connections_leave_room_for_handshakes():
+    async with serving(max_connections=6) as (port, _), AsyncExitStack() as others:
+        for _ in range(6):
+            idle = await others.enter_async_context(connect(CLIENT, port, timeouts=PATIENT))
+            await idle.handshake()
+        await asyncio.gather(*(ping(port) for _ in range(3)))
+
+
+@asynchronous
 async def test_a_silent_server_is_given_up():
     async with serving(handle=lambda _: asyncio.Event().wait()) as (port, _):
         with pytest.raises(TimeoutError, match="took over"):
