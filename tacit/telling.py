@@ -98,7 +98,7 @@ class Teller:
 
     def _not_for_coq(self, reason: str) -> int:
         self._say()
-        self._say(f"There is no chart, as charts come from Coq. {reason.rstrip('.')}.")
+        self._say(f"There is no chart, as charts come from Coq: {reason.rstrip('.')}.")
         self._say("`tacit prove` gives the other provers' verdicts.")
         self._save(None)
         return 1
@@ -114,7 +114,7 @@ class Teller:
             self._quote(excerpt)
         if not explainer or claim.lemma not in await explainer.lemmas():
             reason = claim.not_applicable.get(Coq.name, "no .spthy file states this lemma")
-            return self._not_for_coq(f"It cannot take this claim: {reason}")
+            return self._not_for_coq(reason)
         explanation = await explainer.explain(claim.lemma)
         verdict = explanation.outcome.verdict
         limit = ", as expected of this limit" * (claim.expected is verdict is Verdict.FALSIFIED)
@@ -135,7 +135,7 @@ class Teller:
         words = {n: in_words(self.model, c, listing.lemmas.get(n)) for n, c in claims.items()}
         if not explainer:
             self._list("Claims", (f"{name}: {words[name]}".rstrip(": ") for name in claims))
-            return self._not_for_coq("It reads .spthy files, and this model has none")
+            return self._not_for_coq("this model has no .spthy file")
         overview = await explainer.overview()
         outcomes = await explainer.outcomes()
         verdicts = {name: outcome.verdict for name, outcome in outcomes.items()}

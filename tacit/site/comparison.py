@@ -1,5 +1,6 @@
 """Protocols side by side: the shape of each honest run, and the claims that they share."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -46,6 +47,11 @@ def _mark(entry: Entry, detail: str) -> Mark:
     return Mark(entry, word, style, detail)
 
 
+def _words(sentence: str) -> tuple[str, ...]:
+    """A range such as `1 to 6` is one word."""
+    return tuple(re.findall(r"\d+(?: (?:to|and|or) \d+)+\S*|\S+", sentence))
+
+
 def _kept(words: Sequence[str], other: Sequence[str]) -> list[bool]:
     """For each word of a sentence, whether the other has it too."""
     blocks = SequenceMatcher(None, words, other, autojunk=False).get_matching_blocks()
@@ -58,23 +64,29 @@ def _runs(words: Sequence[str], kept: Iterable[bool]) -> Iterator[tuple[bool, st
         yield is_kept, " ".join(word for _, word in run)
 
 
+def _gaps(words: Sequence[str], other: Sequence[str]) -> list[str]:
+    return [text for is_kept, text in _runs(words, _kept(words, other)) if not is_kept]
+
+
+def _differ_in_numbers(first: Sequence[str], second: Sequence[str]) -> bool:
+    gaps = _gaps(first, second) + _gaps(second, first)
+    return all(any(map(str.isdigit, gap)) for gap in gaps)
+
+
 def _shared(name: str, entries: Sequence[Entry | None]) -> SharedClaim:
-    """The most common sentence heads the row. Where others differ from it in a few words, such
-    as their stages, it has gaps, and each cell has its own words."""
-    sentences = [tuple(entry.words.split()) for entry in entries if entry and entry.words]
+    """The most common sentence heads the row. Where others differ from it only in their
+    stages, it has gaps, and each cell has its own words."""
+    sentences = [_words(entry.words) for entry in entries if entry and entry.words]
     usual = max(sentences, key=sentences.count, default=())
-    alike = {
-        each for each in sentences if 2 * sum(_kept(usual, each)) >= max(len(usual), len(each))
-    }
+    alike = {each for each in sentences if _differ_in_numbers(usual, each)}
     common = map(all, zip(*(_kept(usual, each) for each in alike), strict=True))
     heading = " ".join(text if is_kept else "…" for is_kept, text in _runs(usual, common))
 
     def mark(entry: Entry) -> Mark:
-        own = tuple(entry.words.split())
+        own = _words(entry.words)
         if own not in alike:
             return _mark(entry, "worded otherwise" if own else "")
-        gaps = (text for is_kept, text in _runs(own, _kept(own, heading.split())) if not is_kept)
-        return _mark(entry, "; ".join(gaps))
+        return _mark(entry, "; ".join(_gaps(own, _words(heading))))
 
     return SharedClaim(name, heading, [mark(entry) if entry else None for entry in entries])
 

@@ -121,6 +121,22 @@ def test_another_folder_is_not_written_into(hostile):
     assert "neither empty nor an earlier report" in done.stderr
 
 
+def test_a_comparison_puts_each_protocols_stages_in_its_cell(tmp_path):
+    (tmp_path / "a.spthy").write_text(HOSTILE, encoding="utf-8")
+    sentences = ["Stages 1 to 6 are fine", "Stages 1 and 2 are fine", "Something else"]
+    (tmp_path / "claims.toml").write_text(
+        "".join(
+            f'[m{n}]\ntitle = "M"\ntamarin = "a.spthy"\n'
+            f'claims.Index = {{ sentence = "{sentence}", expected = "verified" }}\n'
+            for n, sentence in enumerate(sentences)
+        )
+    )
+    report("--claims", "claims.toml", "--engine", "coq", cwd=tmp_path)
+    text = Page(tmp_path / "build/report/compare.html").text
+    assert "Stages … are fine Index holds 1 to 6 holds 1 and 2 holds worded otherwise" in text
+    assert "index undecided undecided undecided" in text  # the claims file does not list it
+
+
 def test_file_names_are_safe_and_distinct():
     slugs = Slugs("index")
     names = [slugs.new(text) for text in ("../..", "引理", "Index", "a" * 500, "b" + "a" * 500)]
