@@ -157,8 +157,10 @@ def browser():
 def test_browser_shows_the_site_offline(browser, site, width):
     page = browser.new_page(viewport={"width": width, "height": 800}, offline=True)
     trouble = []
-    for event in ("dialog", "pageerror", "console", "requestfailed"):
+    for event in ("dialog", "pageerror", "console"):
         page.on(event, lambda what: trouble.append(what))
+    # The browser may start on one width of a chart, and drop it for the other.
+    page.on("requestfailed", lambda r: "ABORTED" in r.failure or trouble.append(r.failure))
     page.on("request", lambda r: r.url.startswith(site.as_uri()) or trouble.append(r.url))
 
     page.goto((site / "index.html").as_uri())
