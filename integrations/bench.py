@@ -40,7 +40,7 @@ def row(stack: str, task: str, group: str, times: dict[str, float]) -> str:
         note = f"target {target}: {'met' if host / ours >= target else 'MISSED'}"
     if "bare" in times:
         note += f"; the C alone takes {times['bare']:.1f} µs"
-    cells = f"{stack:<24}{task:<11}{group:<16}{figures[0]:>10}{figures[1]:>10}{host / ours:>7.2f}"
+    cells = f"{stack:<22}{task:<19}{group:<16}{figures[0]:>10}{figures[1]:>10}{host / ours:>7.2f}"
     return f"{cells}  {note}".rstrip()
 
 
@@ -57,8 +57,8 @@ def commands(build: Path, folder: Path) -> Iterator[tuple[str, list[str | Path]]
     yield "rustls / aws-lc-rs", [rustls_peer(), "bench", folder]
 
 
-def main(build: str, milliseconds: str = "2000") -> None:
-    rows = [f"{'Stack':<24}{'Task':<11}{'Group':<16}{'Tacit':>10}{'Its own':>10}{'Ratio':>7}"]
+def main(build: str, milliseconds: str = "1500") -> None:
+    rows = [f"{'Stack':<22}{'Task':<19}{'Group':<16}{'Tacit':>10}{'Its own':>10}{'Ratio':>7}"]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         make_certificate(folder)

@@ -5,8 +5,8 @@
 enum { X25519_BYTES = 32 };
 
 // X25519 gives zeros exactly when the peer's point has an order that divides 8, whatever the
-// private key. These are all such values below 2^255, with p = 2^255 - 19. Knowing them lets a
-// server refuse the share when libssl parses it, which is where libssl sends illegal_parameter.
+// private key. These are all such values below 2^255, with p = 2^255 - 19. With them, a server
+// refuses the share while libssl parses it, where every release sends illegal_parameter.
 #define ONES "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
 static const char small_order[][X25519_BYTES + 1] = {
     "\x00",

@@ -52,8 +52,8 @@ static Key *new_key(const Provider *provider, const Group *group) {
 
 // Filling a key
 
-// FIPS 203, 7.2. The library checks this again when it encapsulates, but OpenSSL 3.0 answers a
-// failure there with internal_error, and one here with illegal_parameter.
+// FIPS 203, 7.2. The library checks this again when it encapsulates, but early releases of
+// OpenSSL 3.0 answer a failure there with internal_error. One here always gives illegal_parameter.
 static bool is_in_range(const uint8_t *pk, size_t len) {
   int margins = 0;
   for (size_t i = 0; i < len - RHO_BYTES; i += 3) {

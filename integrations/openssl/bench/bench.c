@@ -109,9 +109,15 @@ static void compare(const char *config, const char *group, long long nanoseconds
     }
   }
   host.group = group;
-  for (long long start = now(); now() - start < nanoseconds;) {
-    sample("handshake", handshake, &ours);
-    sample("handshake", handshake, &host);
+  static const char *tasks[] = {"handshake/SHA-256", "handshake/SHA-384"};
+  static const char *suites[] = {"TLS_AES_128_GCM_SHA256", "TLS_AES_256_GCM_SHA384"};
+  for (int i = 0; i < 2; i++) {
+    CHECK(SSL_CTX_set_ciphersuites(ours.tls, suites[i]));
+    CHECK(SSL_CTX_set_ciphersuites(host.tls, suites[i]));
+    for (long long start = now(); now() - start < nanoseconds;) {
+      sample(tasks[i], handshake, &ours);
+      sample(tasks[i], handshake, &host);
+    }
   }
   SSL_CTX_free(ours.tls);
   SSL_CTX_free(host.tls);

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use rustls::CipherSuite::{TLS13_AES_128_GCM_SHA256, TLS13_AES_256_GCM_SHA384};
 use rustls::NamedGroup;
 use rustls::crypto::SupportedKxGroup;
 use tacit_rustls_peer::{Configs, Crypto, Result, handshake};
@@ -47,16 +48,33 @@ fn compare(
 pub fn run(folder: &Path, milliseconds: u64) -> Result<()> {
     let time = Duration::from_millis(milliseconds);
     for group in [NamedGroup::MLKEM768, NamedGroup::X25519MLKEM768] {
-        let make = |crypto: Crypto| {
-            Configs::new(crypto.provider(&[group]), folder).map(Configs::without_resumption)
+        let sides = |suite| -> Result<[Configs; 2]> {
+            let make = |crypto: Crypto| {
+                let mut provider = crypto.provider(&[group]);
+                provider
+                    .cipher_suites
+                    .retain(|listed| listed.suite() == suite);
+                Configs::new(provider, folder).map(Configs::without_resumption)
+            };
+            Ok([make(Crypto::Tacit)?, make(Crypto::AwsLc)?])
         };
-        let sides = [make(Crypto::Tacit)?, make(Crypto::AwsLc)?];
-        compare(&format!("exchange {group:?}"), &sides, time, |side| {
-            exchange(side.client.crypto_provider().kx_groups[0])
-        })?;
-        compare(&format!("handshake {group:?}"), &sides, time, |side| {
-            handshake(&mut side.client()?, &mut side.server()?)
-        })?;
+        compare(
+            &format!("exchange {group:?}"),
+            &sides(TLS13_AES_128_GCM_SHA256)?,
+            time,
+            |side| exchange(side.client.crypto_provider().kx_groups[0]),
+        )?;
+        for (hash, suite) in [
+            (256, TLS13_AES_128_GCM_SHA256),
+            (384, TLS13_AES_256_GCM_SHA384),
+        ] {
+            compare(
+                &format!("handshake/SHA-{hash} {group:?}"),
+                &sides(suite)?,
+                time,
+                |side| handshake(&mut side.client()?, &mut side.server()?),
+            )?;
+        }
     }
     Ok(())
 }
