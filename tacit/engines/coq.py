@@ -8,16 +8,14 @@ from pathlib import Path
 
 from tacit.cache import Entry, digest, own_digest, remembered
 from tacit.coq.library import built_library
-from tacit.coq.script import Line, parse_script
-from tacit.coq.statement import HEADER, Statement
+from tacit.coq.statement import Statement
 from tacit.coq.translate import Translation
 from tacit.engines.base import DECISIVE, Engine, Outcome, Verdict, cached_outcome
-from tacit.errors import TacitError
 from tacit.spthy.neutral import with_neutral
 from tacit.spthy.premise import premise_of
 from tacit.spthy.reader import read_theory
 from tacit.spthy.source import read_source
-from tacit.spthy.syntax import Lemma, Not, Theory
+from tacit.spthy.syntax import Lemma, Theory
 
 # How Coq says that the search returned `false`.
 _SEARCH_FAILED = 'has type "true = true"'
@@ -151,24 +149,3 @@ class Coq(Engine):
             warnings=warnings.get(witness.verdict, ()),
             seconds=outcome.seconds + witness.seconds,
         )
-
-    async def script(self, lemma: str) -> list[Line]:
-        """A short attack on an all-traces lemma, or a short run for an exists-trace lemma."""
-        item = self.theory.lemmas[lemma]
-        formula, numbers = self.translation.formula(
-            item.formula if item.exists_trace else Not(item.formula)
-        )
-        file = self.directory / f"Script_{digest(formula)}.v"
-
-        async def search() -> Entry:
-            text = (
-                f"{HEADER}Set Printing Depth 10000000.\nSet Printing Width 1000000.\n"
-                f"Eval vm_compute in short_script T ({formula}).\n"
-            )
-            run = await self.library.compile(file, text)
-            if run.status or "= None" in run.output:
-                raise TacitError(f"no short trace for {lemma}: {run.failure()}")
-            return {"printed": run.output}
-
-        entry, _ = await remembered(file.with_suffix(".json"), search, lambda _: True)
-        return parse_script(entry["printed"], self.translation, numbers)
