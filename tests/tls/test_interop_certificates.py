@@ -5,11 +5,11 @@ import subprocess
 from random import Random
 
 import pytest
-from tests.integrations.harness.builds import found
 
 from tacit import tls
 from tacit.tls import Alert, Algorithm, Authentication, Group, Mode
 from tacit.tls.files import certificates_text, key_text
+from tests.integrations.harness.builds import found
 
 LEVELS = {"512": "44", "768": "65", "1024": "87"}
 KEM_MODES = [mode for mode in Mode if Algorithm.MLKEM512 in mode.schemes]
