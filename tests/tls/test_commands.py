@@ -177,6 +177,8 @@ def test_the_manual_shows_what_the_command_prints(tacit):
 )
 def test_a_wrong_call(words, message, tacit, folder):
     before = {path: path.read_bytes() for path in folder.iterdir()}
+    if words.startswith(("client", "server")) and "--port" not in words:
+        words += " --port 0"  # Should a check be lost, no other program's port is touched.
     status, _, errors = tacit(words)
     assert status == 2 and message in errors
     assert before == {path: path.read_bytes() for path in folder.iterdir()}

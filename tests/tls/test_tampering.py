@@ -51,6 +51,7 @@ LENGTHS_IN_EXTENSION = {  # where its body has a length, in a ClientHello
     Extension.KNOWN_CONFIGURATION: (0,),
     Extension.PSK_IDENTITY: (0,),
 }
+pytestmark = pytest.mark.filterwarnings("ignore:Parsed a serial number")  # a flipped sign bit
 thoroughly = pytest.mark.parametrize("stride", [97, pytest.param(1, marks=pytest.mark.slow)])
 
 
