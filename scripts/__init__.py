@@ -1,0 +1,1 @@
+"""Commands that build the project, and that write and check its test vectors."""
