@@ -39,9 +39,9 @@ extract: ## Rewrite extraction/c/ from hacspec/ and jasmin/
 
 include scripts/library.mk
 
-bench: ## Time ML-KEM beside its peers; SET= picks 512, 768 or 1024
+bench: ## Time the library beside its peers; PART= narrows it, RECORD=1 rewrites the docs
 	@scripts/setup bench
-	bench/run $(SET)
+	$(BIN)/python -m bench $(PART) $(if $(RECORD),--record)
 
 lint: ## Run the linters and the type checker
 	@scripts/setup lint
@@ -49,7 +49,7 @@ lint: ## Run the linters and the type checker
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	clang-format --style=file:extraction/c/.clang-format --dry-run --Werror $(C_SOURCES)
-	shellcheck scripts/setup bench/run .ci/run
+	shellcheck scripts/setup .ci/run
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cd bench && cargo fmt --check && cargo clippy --locked --all-targets -- -D warnings
