@@ -65,7 +65,7 @@ class Size:
 
 @dataclass(frozen=True)
 class Vector:
-    """128 or 256 bits, on which only an `Intrinsic` computes."""
+    """128, 256 or 512 bits, on which only an `Intrinsic` computes."""
 
     bits: int
 
@@ -99,7 +99,7 @@ Type = Scalar | Array | Record
 BOOL, SIZE = Bool(), Size()
 U8, U16, U32, U64 = Int(8), Int(16), Int(32), Int(64)
 I8, I16, I32, I64 = Int(8, True), Int(16, True), Int(32, True), Int(64, True)
-V128, V256 = Vector(128), Vector(256)
+V128, V256, V512 = Vector(128), Vector(256), Vector(512)
 
 
 # Places: expressions that can also be written, or passed as arrays. Indices may be of any

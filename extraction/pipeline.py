@@ -29,7 +29,8 @@ def modules() -> list[ir.Module]:
 def generate() -> dict[str, str]:
     """Each generated file's name and its text, before layout."""
     everything, symbols = modules(), jasmin.assembly_names(ROOT)
-    declarations = [print_declarations(m, symbols) for m in everything if m.features]
+    assembled = [m for m in everything if any(m.prefix + f.name in symbols for f in m.functions)]
+    declarations = [print_declarations(module, symbols) for module in assembled]
     heading = f"{BANNER}\n//\n// What jasminc makes of jasmin/, for a build with TACIT_JASMIN.\n"
     return {f"{module.name}.inc": to_c(module) for module in everything} | {
         "primitives.inc": print_primitives(),

@@ -28,6 +28,18 @@ void *memset(void *to, int byte, size_t size);
 #define TACIT_WITH_X86 0
 #endif
 
+// Older compilers lack some of the intrinsics. The Jasmin build keeps to what jasmin-ct checks.
+#if TACIT_WITH_X86 && (__GNUC__ >= 9 || __clang_major__ >= 11) && !defined(TACIT_NO_AVX512) &&     \
+    !defined(TACIT_FORCE_AVX2) && !defined(TACIT_JASMIN)
+#define TACIT_WITH_AVX512 1
+#define TACIT_TARGET_AVX512 __attribute__((target("avx512f")))
+#define TACIT_ALIGNED_64 __attribute__((aligned(64)))
+#elif defined(TACIT_FORCE_AVX512)
+#error "TACIT_FORCE_AVX512 needs x86-64 and GCC 9 or Clang 11, and excludes other choices of path"
+#else
+#define TACIT_WITH_AVX512 0
+#endif
+
 #if TACIT_GNU_C && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 #define TACIT_LITTLE_ENDIAN 1
 #else

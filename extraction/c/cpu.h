@@ -2,7 +2,7 @@
 
 #include <cpuid.h>
 
-enum { TACIT_CPU_KNOWN = 1, TACIT_CPU_AVX2 = 2, TACIT_CPU_SHA_NI = 4 };
+enum { TACIT_CPU_KNOWN = 1, TACIT_CPU_AVX2 = 2, TACIT_CPU_SHA_NI = 4, TACIT_CPU_AVX512 = 8 };
 
 // SHA-NI counts only beside AVX2, as its assembly and its wipe use AVX instructions.
 static TACIT_ENTRY int tacit_detect_features(void) {
@@ -15,13 +15,24 @@ static TACIT_ENTRY int tacit_detect_features(void) {
   }
   // XCR0 says which registers the system saves. Reading it faults unless OSXSAVE is set.
   __asm__ volatile("xgetbv" : "=a"(eax), "=d"(edx) : "c"(0));
-  if ((eax & xmm_and_ymm) != xmm_and_ymm) {
+  const unsigned int saved = eax;
+  if ((saved & xmm_and_ymm) != xmm_and_ymm) {
     return 0;
   }
   if (!__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) || (ebx & leaf7) != leaf7) {
     return 0;
   }
-  return TACIT_CPU_AVX2 | (ebx & bit_SHA ? TACIT_CPU_SHA_NI : 0);
+  int features = TACIT_CPU_AVX2 | (ebx & bit_SHA ? TACIT_CPU_SHA_NI : 0);
+#if TACIT_WITH_AVX512
+  const unsigned int masks_and_zmm = 0xe0;
+  const unsigned int in_ebx = bit_AVX512F | bit_AVX512BW;
+  const unsigned int in_ecx = bit_AVX512VBMI | bit_AVX512VBMI2 | bit_AVX512VNNI;
+  if ((saved & masks_and_zmm) == masks_and_zmm && (ebx & in_ebx) == in_ebx &&
+      (ecx & in_ecx) == in_ecx) {
+    features |= TACIT_CPU_AVX512;
+  }
+#endif
+  return features;
 }
 
 // CPUID is slow, so the answer is kept. Threads that race to find it store the same value.
@@ -39,6 +50,12 @@ static inline int tacit_features(void) {
 #define TACIT_HAS_AVX2 1
 #else
 #define TACIT_HAS_AVX2 (tacit_features() & TACIT_CPU_AVX2)
+#endif
+
+#ifdef TACIT_FORCE_AVX512
+#define TACIT_HAS_AVX512 1
+#else
+#define TACIT_HAS_AVX512 (tacit_features() & TACIT_CPU_AVX512)
 #endif
 
 #ifdef TACIT_FORCE_SHA_NI

@@ -139,3 +139,13 @@ static TACIT_INLINE TACIT_TARGET_AVX2 void tacit_store256(void *to, __m256i x) {
   _mm256_storeu_si256((__m256i *)to, x);
 }
 #endif
+
+#if TACIT_WITH_AVX512
+static TACIT_INLINE TACIT_TARGET_AVX512 __m512i tacit_load512(const void *from) {
+  return _mm512_loadu_si512((const __m512i *)from);
+}
+
+static TACIT_INLINE TACIT_TARGET_AVX512 void tacit_store512(void *to, __m512i x) {
+  _mm512_storeu_si512((__m512i *)to, x);
+}
+#endif

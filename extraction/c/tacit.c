@@ -25,6 +25,10 @@
 #endif
 #endif
 
+#if TACIT_WITH_AVX512
+#include "mlkem_avx512.inc"
+#endif
+
 #include "wipe.h"
 
 #include "status.h"

@@ -54,7 +54,7 @@ extern "C" {
 // What a status means, as a phrase. A build with TACIT_MLKEM_ONLY leaves the phrases out.
 const char *tacit_strerror(int status);
 
-// The code that ML-KEM runs on this machine: "avx2" or "portable".
+// The code that ML-KEM runs on this machine: "avx512", "avx2" or "portable".
 const char *tacit_mlkem_path(void);
 
 // Overwrites memory with zeros, in a way that the compiler keeps. It ignores a null pointer.

@@ -15,6 +15,8 @@
 #define TACIT_STACK_PORTABLE_SEED(k) (5504 + 512 * (k))
 #define TACIT_STACK_AVX2(k) (((k) == 2 ? 14336 : (k) == 3 ? 18432 : 26624) + 2 * TACIT_STACK_SLACK)
 #define TACIT_STACK_AVX2_SEED(k) (TACIT_STACK_AVX2(k) + 1024 * ((k) + 1))
+#define TACIT_STACK_AVX512(k) ((k) == 2 ? 20480 : (k) == 3 ? 24576 : 30720)
+#define TACIT_STACK_AVX512_SEED(k) (TACIT_STACK_AVX512(k) + 6144)
 #define TACIT_STACK_HASHES 4096
 #define TACIT_STACK_SHA_NI (1792 + TACIT_STACK_SLACK)
 
@@ -60,9 +62,28 @@ static TACIT_NEVER_INLINE void tacit_bind(void) {
 // Runs a call, and then a wipe. The vector paths clear their registers too.
 #define TACIT_THEN_WIPE(call, wipe) (call, wipe())
 #define TACIT_THEN_WIPE_VECTORS(call, wipe) TACIT_THEN_WIPE((call, tacit_wipe_vectors()), wipe)
+#define TACIT_THEN_WIPE_ZMM(call, wipe) TACIT_THEN_WIPE((call, tacit_wipe_zmm()), wipe)
 
 #if TACIT_WITH_X86
 static TACIT_TARGET_AVX2 void tacit_wipe_vectors(void) {
+  _mm256_zeroall();
+}
+#endif
+
+#if TACIT_WITH_AVX512
+// VZEROALL reaches neither the upper sixteen registers nor the masks. No call preserves them.
+static TACIT_NEVER_INLINE TACIT_TARGET_AVX512 void tacit_wipe_zmm(void) {
+  __asm__ volatile(".irp n, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31\n"
+                   "vpxord %%zmm\\n, %%zmm\\n, %%zmm\\n\n"
+                   ".endr\n"
+                   ".irp n, 0, 1, 2, 3, 4, 5, 6, 7\n"
+                   "kxorw %%k\\n, %%k\\n, %%k\\n\n"
+                   ".endr"
+                   :
+                   :
+                   : "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23",
+                     "xmm24", "xmm25", "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31", "k0",
+                     "k1", "k2", "k3", "k4", "k5", "k6", "k7");
   _mm256_zeroall();
 }
 #endif

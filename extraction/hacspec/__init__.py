@@ -1,9 +1,11 @@
 """The front end for hacspec: a subset of Rust, which docs/extraction.md describes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from extraction import ir
+from extraction.hacspec import instructions
 from extraction.hacspec.crates import Crates, Item, Module
 from extraction.hacspec.program import Argument, Context, Definition, Program, generic_parameters
 from extraction.hacspec.statements import translate_constant, translate_function
@@ -22,6 +24,13 @@ def translate(root: Path) -> list[ir.Module]:
         *(f"pdk::{step}_secret" for step in ("early", "early_traffic", "master", "mutual_master")),
         *("semistatic::mixed_master_secret", "optls"),
     )
+    avx512 = extract(
+        crates,
+        "mlkem_avx512",
+        "ML-KEM and Kyber with AVX-512. A name ends in its k: 2, 3 or 4 for 512, 768 or 1024.",
+        [f"tacit_impl::avx512::{name}" for name in ("mlkem", "expanded", "kyber")],
+        (2, 3, 4),
+    )
     return [
         extract(
             crates,
@@ -38,6 +47,7 @@ def translate(root: Path) -> list[ir.Module]:
             [f"tacit_spec::{name}" for name in schedules],
             [f"tacit_impl::sha2::{name}" for name in ("Sha256", "Sha384")],
         ),
+        replace(avx512, prefix="avx512_", features=instructions.FEATURES),
     ]
 
 

@@ -2,6 +2,7 @@
 
 from extraction import ir
 from extraction.evaluate import to_data
+from extraction.hacspec import instructions
 from extraction.hacspec.crates import Foreign
 from extraction.hacspec.expressions import Expressions, sole_expression
 from extraction.hacspec.frame import Destination, size
@@ -42,6 +43,8 @@ class Calls(Expressions):
         match self.program.lookup(callee, self.context):
             case Definition() as definition:
                 return self.own(node, definition, generics, [*arguments], out)
+            case Foreign((instructions.CRATE, name)):
+                return self.vector(callee, name, generics, arguments)
             case Foreign(path) if len(arguments) == 1:
                 return self.foreign(callee, path, arguments[0], expected)
         raise callee.refusal(f"unsupported function: `{callee.excerpt}`")
@@ -52,7 +55,9 @@ class Calls(Expressions):
             if not isinstance(type_, ir.Record):
                 raise node.refusal("a type argument must be a struct")
             return type_
-        type_ = self.program.plain(parameter["type"], callee.context).type
+        return self.literal(node, self.program.plain(parameter["type"], callee.context).type)
+
+    def literal(self, node: Node, type_: ir.Type) -> ir.Literal:
         value = to_data(self.evaluate(self.expr(sole_expression(node), type_)), type_)
         assert isinstance(value, ir.Literal)
         return value
@@ -112,6 +117,36 @@ class Calls(Expressions):
             array = (attempt and _receiver(attempt, "try_into")) or argument
             return self.word(self.place(self.expr(array, None)), word, argument)
         raise callee.refusal(f"unsupported function: `{callee.excerpt}`")
+
+    def vector(
+        self, callee: Node, name: str, generics: list[Node], arguments: list[Node]
+    ) -> ir.Expr | None:
+        """A model of `tacit_vector`, as what it models."""
+        match name, arguments:
+            case "setzero_si512", []:
+                return ir.Literal(0, ir.V512)
+            case "load" | "constant", [source]:
+                return self.whole_vector(source)
+            case "store", [target, value]:
+                self.assign(self.whole_vector(target), self.expr(value, ir.V512))
+                return None
+        instruction = instructions.AVX512.get(name)
+        if instruction is None or len(arguments + generics) != len(instruction.operands):
+            raise callee.refusal(f"unsupported function: `{callee.excerpt}`")
+        operands = (
+            self.literal(node, type_) if i in instruction.immediates else self.expr(node, type_)
+            for i, (node, type_) in enumerate(
+                zip(arguments + generics, instruction.operands, strict=True)
+            )
+        )
+        return ir.Intrinsic(instruction, tuple(operands))
+
+    def whole_vector(self, node: Node) -> ir.View:
+        array = self.place(self.expr(node, None))
+        match array.type:
+            case ir.Array(ir.Int(bits), int() as length) if bits * length == ir.V512.bits:
+                return ir.View(array, size(0), ir.V512)
+        raise node.refusal(f"{describe(array.type)} is not the numbers of one vector")
 
     def word(self, array: ir.Place, type_: ir.Type, node: Node) -> ir.View:
         if not isinstance(type_, ir.Int) or array.type != ir.Array(ir.U8, type_.bits // 8):

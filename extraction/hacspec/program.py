@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from extraction import ir
 from extraction.evaluate import Evaluator, Value, to_data
+from extraction.hacspec import instructions
 from extraction.hacspec.crates import Associated, Crates, Foreign, Item, Module, commented
 from extraction.hacspec.syntax import Node, segments
 from extraction.walk import expressions, statements, subexpressions
@@ -134,6 +135,8 @@ class Program:
                         return Declared(record)
                     case Foreign(path) if path in SECRET_INTEGERS:
                         return Declared(SECRET_INTEGERS[path], ir.Secrecy.SECRET)
+                    case Foreign(path) if path == (instructions.CRATE, "Vector"):
+                        return Declared(ir.V512, ir.Secrecy.SECRET)
                     case Definition(item, inner) if item.node.kind == "type_item":
                         return self.plain(item.node["type"], inner)
         raise node.refusal(f"unsupported type: `{node.excerpt}`")

@@ -14,6 +14,7 @@ from extraction.walk import expressions, statements, values_read
 from extraction.wellformed import describe
 
 _UNROLL = "cfg_attr(extract, unroll)"
+_UNWRITTEN = "cfg_attr(extract, unwritten)"
 _INLINING = {"(always)": ir.Linkage.INLINE, "(never)": ir.Linkage.NEVER_INLINE}
 
 
@@ -156,7 +157,7 @@ class _Body(Calls):
         return _joined(output)
 
     def sequence(self, block: Node, is_tail: bool) -> None:
-        unroll, line = False, None
+        hint, line = None, None
         for node in block.with_comments:
             self.position = node.position
             if line is not None and node.position.line > line + 1:
@@ -165,12 +166,15 @@ class _Body(Calls):
             inner = node.children[0] if node.kind == "expression_statement" else node
             if node.kind in COMMENTS:
                 self.emit(ir.Comment(self.position, comment_text(node) or " "))
-            elif node.kind == "attribute_item" and node.children[0].text == _UNROLL:
-                unroll = True
+            elif node.kind == "attribute_item" and node.children[0].text in (_UNROLL, _UNWRITTEN):
+                hint = node.children[0].text
+            elif hint == _UNWRITTEN:
+                self.unwritten(inner)
+                hint = None
             elif inner.kind == "for_expression":
-                self.for_loop(inner, unroll)
-                unroll = False
-            elif unroll:
+                self.for_loop(inner, unroll=hint == _UNROLL)
+                hint = None
+            elif hint == _UNROLL:
                 raise node.refusal("only a `for` loop can be unrolled")
             else:
                 is_open = not node.text.endswith(";")
@@ -235,6 +239,15 @@ class _Body(Calls):
         if value != variable:
             self.declare(fresh, variable.type, value)
         self.bindings[name] = Binding(variable)
+
+    def unwritten(self, node: Node) -> None:
+        """Drops the zeros that Rust demands. To read one is then an error of the IR."""
+        self.statement(node, is_tail=False)
+        match node.kind, self.output[-1:]:
+            case "let_declaration", [ir.Let(value=ir.Zeros()) as let]:
+                self.output[-1] = replace(let, value=None)
+            case _:
+                raise node.refusal("only a `let` of an array of zeros can be left unwritten")
 
     def conditional(self, node: Node, is_tail: bool) -> None:
         condition = self.expr(node["condition"], ir.BOOL)

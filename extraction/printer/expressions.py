@@ -67,10 +67,11 @@ def _literal(literal: ir.Literal) -> Text:
         case ir.Bool():
             return Text("true" if value else "false")
         case ir.Vector(bits):
-            family = "_mm" if bits == 128 else "_mm256"
+            family = "_mm" if bits == 128 else f"_mm{bits}"
             if value == 0:
                 return Text(f"{family}_setzero_si{bits}()")
-            return Text(f"{family}_set_epi64x({', '.join(reversed(vector_words(literal)))})")
+            words = ", ".join(reversed(vector_words(literal)))
+            return Text(f"{family}_set_epi64{'' if bits == 512 else 'x'}({words})")
         case _ if abs(value) < 2**31:
             return Text(digits, is_int=type_ != ir.I32)
         case ir.Int(bits, True) if value == -(2 ** (bits - 1)):

@@ -56,6 +56,7 @@ class _Printer:
         self.names = Names(module)
         self.functions = {function.name: function for function in module.functions}
         self.target = f"TACIT_{module.name.upper()}" if module.features else ""
+        self.alignment = "TACIT_ALIGNED_64" if "avx512f" in module.features else "TACIT_ALIGNED"
         self.c = self.expressions(ir.Position(module.name, 0))
 
     def expressions(
@@ -87,7 +88,7 @@ class _Printer:
 
     def variable(self, type_: ir.Type, name: str) -> str:
         aligned = self.target and isinstance(type_, ir.Array) and _bits(type_) >= 256
-        return self.names.declaration(type_, name) + (" TACIT_ALIGNED" if aligned else "")
+        return self.names.declaration(type_, name) + (f" {self.alignment}" if aligned else "")
 
     def data(self, value: ir.Expr) -> str:
         match value:

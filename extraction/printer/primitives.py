@@ -73,4 +73,6 @@ def print_primitives() -> str:
         _VECTOR.format(bits=256, family="_mm256", target="TACIT_TARGET_AVX2"),
     ]
     guarded = ["\n#if TACIT_WITH_X86\n#include <immintrin.h>\n", *vectors, "#endif\n"]
+    widest = _VECTOR.format(bits=512, family="_mm512", target="TACIT_TARGET_AVX512")
+    guarded += ["\n#if TACIT_WITH_AVX512", widest, "#endif\n"]
     return "".join([BANNER, "\n", _HEAD, *rotations, *words, *guarded])

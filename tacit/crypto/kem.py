@@ -10,7 +10,7 @@ _COINS: int = lib.TACIT_MLKEM_ENC_COINS_BYTES
 
 
 def mlkem_path() -> str:
-    """The code that ML-KEM runs on this machine: "avx2" or "portable"."""
+    """The code that ML-KEM runs on this machine: "avx512", "avx2" or "portable"."""
     return text(lib.tacit_mlkem_path())
 
 

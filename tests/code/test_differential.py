@@ -7,7 +7,7 @@ from tests.code.harness.platforms import ELSEWHERE, NATIVE, start
 from tests.code.harness.script import play, script
 
 # The crates lack the groups and the system's random source, and `spec` the other forms of key.
-CALLS = {"spec": 222, "impl": 264} | dict.fromkeys((*NATIVE, *ELSEWHERE), 351)
+CALLS = {"spec": 222, "impl": 264, "models": 264} | dict.fromkeys((*NATIVE, *ELSEWHERE), 351)
 
 
 @pytest.mark.parametrize("name", [slow(name) if name in ELSEWHERE else name for name in CALLS])

@@ -12,11 +12,11 @@ from tests.code.harness.kem import (
     every_hashed_byte_is_checked,
     flipped,
 )
-from tests.code.harness.platforms import everywhere
+from tests.code.harness.platforms import with_every_kem
 from tests.code.harness.reference import SIZES
 from tests.code.harness.sources import external, parse_fields
 
-pytestmark = [everywhere, pytest.mark.parametrize("n", SIZES)]
+pytestmark = [with_every_kem, pytest.mark.parametrize("n", SIZES)]
 
 # SHA-256 of the submission's PQCkemKAT files.
 DIGESTS = {

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.code.harness.backends import Server
-from tests.code.harness.build import PORTABLE
+from tests.code.harness.build import NO_AVX512, PORTABLE
 from tests.code.harness.misuse import refuses_bad_input, works_in_place
 from tests.code.harness.platforms import in_every_build
 from tests.code.harness.script import check, play, script
@@ -35,7 +35,7 @@ def test_a_struct_can_be_moved_and_a_const_one_is_not_written(backend):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("path", [PORTABLE, ""], ids=["portable", "default"])
+@pytest.mark.parametrize("path", [PORTABLE, NO_AVX512, ""], ids=["portable", "avx2", "default"])
 @pytest.mark.parametrize("build", SANITISED)
 def test_sanitisers_find_nothing(build, path):
     with Server(f"{SANITISED[build]} {path}") as server:

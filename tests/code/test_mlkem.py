@@ -3,11 +3,11 @@
 import pytest
 
 from tests.code.harness.kem import KEM_SUITES, Kem, accumulated
-from tests.code.harness.platforms import CRATES, NATIVE, everywhere, on
+from tests.code.harness.platforms import CRATES, NATIVE, on, with_every_kem
 from tests.code.harness.reference import SIZES
 
 
-@everywhere
+@with_every_kem
 @pytest.mark.parametrize("n", SIZES)
 @pytest.mark.parametrize("suite", KEM_SUITES)
 def test_vectors(backend, n, suite):

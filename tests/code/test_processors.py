@@ -4,6 +4,7 @@ import pytest
 
 from tests.code.harness.backends import Action, Server
 from tests.code.harness.build import (
+    NO_AVX512,
     ONE_SET,
     PORTABLE,
     PROBES,
@@ -31,10 +32,10 @@ X87_IN_USE, CONTROL_CHANGED, YMM_IN_USE, YMM_UNKNOWN = 1, 2, 4, 8
 
 
 @on_x86_linux
-@pytest.mark.parametrize("command", [DEFAULT, JASMIN])
+@pytest.mark.parametrize("command", [DEFAULT, f"{DEFAULT} {NO_AVX512}", JASMIN])
 def test_it_takes_the_paths_that_the_system_offers(command):
     with Server(command) as server:
-        assert server.paths == offered_paths()
+        assert server.paths == offered_paths(command)
 
 
 @pytest.mark.slow
@@ -73,6 +74,7 @@ def test_other_targets_at_other_levels(target, level):
         (PORTABLE, ("portable", "portable")),
         slow("-DTACIT_STANDARD_C", ("portable", "portable")),
         slow("-DTACIT_FORCE_AVX2 -DTACIT_FORCE_SHA_NI", ("avx2", "sha-ni")),
+        slow("-DTACIT_FORCE_AVX512 -DTACIT_FORCE_SHA_NI", ("avx512", "sha-ni")),
     ],
 )
 def test_a_path_can_be_fixed_at_build_time(flags, paths):
@@ -106,7 +108,7 @@ def need_to_see_ymm(server):
 
 
 @on_x86_linux
-@pytest.mark.parametrize("command", [*matrix(), JASMIN])
+@pytest.mark.parametrize("command", [*matrix(), f"{DEFAULT} {NO_AVX512}", JASMIN])
 def test_floating_point_and_vector_state_is_clean(command):
     with Server(command) as server:
         assert register_reports(server, script()) == {}

@@ -8,7 +8,15 @@ from collections import defaultdict
 import pytest
 
 from tests.code.harness.backends import PAINT, STACK, Action, Server
-from tests.code.harness.build import LIBRARY, ONE_SET, PORTABLE, matrix, on_x86_linux, slow
+from tests.code.harness.build import (
+    LIBRARY,
+    NO_AVX512,
+    ONE_SET,
+    PORTABLE,
+    matrix,
+    on_x86_linux,
+    slow,
+)
 from tests.code.harness.platforms import JASMIN, need_path
 from tests.code.harness.script import check, only, script
 
@@ -69,9 +77,18 @@ def test_the_portable_path_fits_in_8_kib_and_wipes(command):
     check_stack(f"{command} {PORTABLE}", 8192)
 
 
-@pytest.mark.parametrize("command", [*matrix(), slow("gcc -O2 -no-pie -fno-pie")])
-def test_the_default_path_wipes(command):
-    check_stack(command, 1024 * (35 if command.endswith(("-O0", "-Os")) else 32))
+in_each_build = pytest.mark.parametrize("command", [*matrix(), slow("gcc -O2 -no-pie -fno-pie")])
+
+
+@in_each_build
+def test_the_paths_short_of_avx512_wipe(command):
+    check_stack(f"{command} {NO_AVX512}", 1024 * (35 if command.endswith(("-O0", "-Os")) else 32))
+
+
+@in_each_build
+def test_the_avx512_path_wipes(command):
+    need_path("avx512")
+    check_stack(command, 1024 * 40)
 
 
 def test_the_assembly_wipes():

@@ -10,7 +10,7 @@ use tacit_spec::mlkem::parameters;
 /// The modulus.
 pub const Q: i16 = parameters::Q as i16;
 /// 1 / q mod R, where R = 2¹⁶ is the Montgomery factor.
-const Q_INVERSE: i16 = -3327;
+pub const Q_INVERSE: i16 = -3327;
 /// 2²⁶ / q, rounded.
 const BARRETT: i16 = (((1 << 26) + parameters::Q / 2) / parameters::Q) as i16;
 

@@ -2,7 +2,7 @@
 
 use libcrux_secrets::{DeclassifyRef, I16, U8};
 use tacit_impl::poly::Poly;
-use tacit_impl::{expanded, kyber, mlkem};
+use tacit_impl::{avx512, expanded, kyber, mlkem};
 use tacit_spec::mlkem::parameters::{N, ciphertext_size, dk_size, ek_size};
 use tacit_spec::mlkem::{internal, kem};
 
@@ -59,6 +59,8 @@ fn run<const K: usize>(
                 (Crate::Spec, true) => tacit_spec::kyber::key_gen::<K>(ek, dk, d, z),
                 (Crate::Impl, false) => mlkem::keypair::<K>(ek, dk, coins),
                 (Crate::Impl, true) => kyber::keypair::<K>(ek, dk, coins),
+                (Crate::Avx512, false) => avx512::mlkem::keypair::<K>(ek, dk, coins),
+                (Crate::Avx512, true) => avx512::kyber::keypair::<K>(ek, dk, coins),
             }
             OK
         }
@@ -69,6 +71,8 @@ fn run<const K: usize>(
                 (Crate::Spec, true) => tacit_spec::kyber::encaps::<K>(c, key, ek, m),
                 (Crate::Impl, false) => mlkem::enc::<K>(c, key, ek.declassify_ref(), m),
                 (Crate::Impl, true) => kyber::enc::<K>(c, key, ek.declassify_ref(), m),
+                (Crate::Avx512, false) => avx512::mlkem::enc::<K>(c, key, ek.declassify_ref(), m),
+                (Crate::Avx512, true) => avx512::kyber::enc::<K>(c, key, ek.declassify_ref(), m),
             }
         }
         ("dec", [key], [c, dk]) if c.len() == c_len && dk.len() == dk_len => {
@@ -78,17 +82,24 @@ fn run<const K: usize>(
                 (Crate::Spec, true) => tacit_spec::kyber::decaps::<K>(key, dk, c),
                 (Crate::Impl, false) => mlkem::dec::<K>(key, c.declassify_ref(), dk),
                 (Crate::Impl, true) => kyber::dec::<K>(key, c.declassify_ref(), dk),
+                (Crate::Avx512, false) => avx512::mlkem::dec::<K>(key, c.declassify_ref(), dk),
+                (Crate::Avx512, true) => avx512::kyber::dec::<K>(key, c.declassify_ref(), dk),
             }
         }
-        (_, outputs, _) if matches!(which, Crate::Impl) && !is_kyber => {
-            other_forms::<K>(keys, operation, outputs, inputs)?
-        }
+        (_, outputs, _) if !matches!(which, Crate::Spec) && !is_kyber => other_forms::<K>(
+            matches!(which, Crate::Avx512),
+            keys,
+            operation,
+            outputs,
+            inputs,
+        )?,
         _ => return None,
     })
 }
 
 /// Keys in seed form and expanded keys, which only the implementation has.
 fn other_forms<const K: usize>(
+    is_wide: bool,
     keys: &mut Keys,
     operation: &str,
     outputs: Outputs,
@@ -96,28 +107,38 @@ fn other_forms<const K: usize>(
 ) -> Option<u32> {
     let (public, hash) = (&mut keys.public.0[..K * (K + 1)], &mut keys.public.1);
     let (secret, digests) = (&mut keys.secret.0[..K * (K + 2)], &mut keys.secret.1);
+    // The code for AVX-512 takes a key's polynomials in rows.
+    macro_rules! call {
+        ($module:ident::$name:ident($($before:expr),* $(; $key:ident; $($after:expr),*)?)) => {
+            if is_wide {
+                avx512::$module::$name::<K>($($before,)* $($key.as_chunks_mut().0, $($after),*)?)
+            } else {
+                $module::$name::<K>($($before,)* $($key, $($after),*)?)
+            }
+        };
+    }
     match (operation, outputs, inputs) {
         ("expand_public", [], [ek]) if ek.len() == ek_size(K) => {
-            return Some(expanded::expand_public::<K>(
-                public,
-                hash,
-                ek.declassify_ref(),
-            ));
+            return Some(call!(expanded::expand_public(; public; hash, ek.declassify_ref())));
         }
         ("expand_secret", [], [dk]) if dk.len() == dk_size(K) => {
-            return Some(expanded::expand_secret::<K>(secret, digests, dk));
+            return Some(call!(expanded::expand_secret(; secret; digests, dk)));
         }
         ("expand_seed" | "keypair_expanded", [ek], [seed]) if ek.len() == ek_size(K) => {
-            expanded::keypair_expanded::<K>(ek, secret, digests, array(seed)?)
+            call!(expanded::keypair_expanded(ek; secret; digests, array(seed)?))
         }
         ("enc_expanded_derand", [c, key], [m]) if c.len() == ciphertext_size(K) => {
-            expanded::enc_expanded::<K>(c, array_mut(key)?, public, hash, array(m)?)
+            call!(expanded::enc_expanded(c, array_mut(key)?; public; hash, array(m)?))
         }
         ("dec_expanded", [key], [c]) if c.len() == ciphertext_size(K) => {
-            expanded::dec_expanded::<K>(array_mut(key)?, c.declassify_ref(), secret, digests)
+            call!(expanded::dec_expanded(array_mut(key)?, c.declassify_ref(); secret; digests))
         }
         ("dec_seed", [key], [c, seed]) if c.len() == ciphertext_size(K) => {
-            mlkem::dec_seed::<K>(array_mut(key)?, c.declassify_ref(), array(seed)?)
+            call!(mlkem::dec_seed(
+                array_mut(key)?,
+                c.declassify_ref(),
+                array(seed)?
+            ))
         }
         _ => return None,
     }

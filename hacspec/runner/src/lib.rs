@@ -24,6 +24,8 @@ pub enum Crate {
     Spec,
     /// hacspec/impl.
     Impl,
+    /// The same, with its ML-KEM for AVX-512 on the models of the instructions.
+    Avx512,
 }
 
 type Outputs<'a, 'b> = &'a mut [&'b mut [U8]];
@@ -71,7 +73,7 @@ impl Runner {
         use tacit_impl::sha2::{Sha256, Sha384};
         let suites = match which {
             Crate::Spec => [suite::<sha256::Sha256>(), suite::<sha384::Sha384>()],
-            Crate::Impl => [suite::<Sha256>(), suite::<Sha384>()],
+            Crate::Impl | Crate::Avx512 => [suite::<Sha256>(), suite::<Sha384>()],
         };
         Self {
             which,

@@ -1,4 +1,4 @@
-//! `tacit-runner spec|impl` answers each line `NAME LENGTH,... HEX,...` with `STATUS HEX,...`.
+//! `tacit-runner spec|impl|models` answers each line `NAME LENGTH,... HEX,...` with `STATUS HEX,...`.
 //! In a request, every item of a list ends with a comma.
 
 use std::error::Error;
@@ -10,7 +10,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let which = match env::args().nth(1).as_deref() {
         Some("spec") => Crate::Spec,
         Some("impl") => Crate::Impl,
-        _ => return Err("usage: tacit-runner spec|impl".into()),
+        Some("models") => Crate::Avx512,
+        _ => return Err("usage: tacit-runner spec|impl|models".into()),
     };
     let mut runner = Runner::new(which);
     for line in io::stdin().lines() {

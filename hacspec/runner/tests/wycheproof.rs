@@ -1,4 +1,5 @@
-//! Wycheproof's ML-KEM cases from seed to secret, so that cargo alone checks both crates.
+//! Wycheproof's ML-KEM cases from seed to secret, so that cargo alone checks both crates, with
+//! the code for AVX-512 on its models.
 //! tests/code/ runs every other vector through the same runner.
 
 use tacit_runner::{Crate, Runner};
@@ -31,7 +32,7 @@ fn from_seed_to_secret() {
             let expected = (test.result == TestResult::Valid).then(|| {
                 [&test.encaps_key, &test.shared_secret].map(|v| v.as_ref().unwrap().to_vec())
             });
-            for which in [Crate::Spec, Crate::Impl] {
+            for which in [Crate::Spec, Crate::Impl, Crate::Avx512] {
                 assert_eq!(
                     run(which, k, test),
                     expected,

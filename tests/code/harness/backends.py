@@ -108,12 +108,15 @@ class Process(Backend):
 
 
 class Hacspec(Process):
-    """The crate `spec` or `impl`, through hacspec/runner. Only the C checks its arguments."""
+    """The crate `spec` or `impl`, through hacspec/runner. Only the C checks its arguments.
+
+    `models` is `impl` with its ML-KEM for AVX-512, on the models of the instructions.
+    """
 
     def __init__(self, crate):
         super().__init__(runner(), crate)
         forms = "keypair_derand|enc_derand|dec"
-        if crate == "impl":
+        if crate != "spec":
             forms += "|dec_seed|expand_.*|keypair_expanded|enc_expanded_derand|dec_expanded"
         self.kems = re.compile(rf"(mlkem|kyber)\d+_({forms})")
 

@@ -18,6 +18,7 @@ PROBES = ROOT / "tests" / "code" / "probes"
 COMPILERS = ("gcc", "clang")
 LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os", "-O2 -flto")
 PORTABLE = "-DTACIT_FORCE_PORTABLE"
+NO_AVX512 = "-DTACIT_NO_AVX512"
 ONE_SET = "-DTACIT_MLKEM_SET=768"  # for a check that needs little of the library, and builds faster
 WARNINGS = "-std=c99 -pedantic -Wall -Wextra -Wconversion -Wvla"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.code.harness.backends import Hacspec, Server
-from tests.code.harness.build import PORTABLE, slow
+from tests.code.harness.build import NO_AVX512, PORTABLE, slow
 
 DEFAULT = "gcc -O2"
 JASMIN = f"{DEFAULT} -DTACIT_JASMIN"
@@ -20,24 +20,35 @@ TARGETS = {
 }
 
 CRATES = ("spec", "impl")
-NATIVE = ("portable", "accelerated", "assembly")
+NATIVE = ("portable", "accelerated", "avx512", "assembly")
 ELSEWHERE = (*TARGETS, "qemu64", "tcc")
 
 
+# What each path needs, as Linux names it.
+_AVX2 = {"avx2", "bmi1", "bmi2", "popcnt"}
+_NEEDS = {
+    "avx512": _AVX2 | {"avx512f", "avx512bw", "avx512vbmi", "avx512_vbmi2", "avx512_vnni"},
+    "avx2": _AVX2,
+    "sha-ni": {"sha_ni", "avx"},
+    "portable": set(),
+}
+
+
 @cache
-def offered_paths():
-    """The code that ML-KEM and SHA-256 should run on this machine, by what Linux says of it."""
-    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
-        return "portable", "portable"
-    flags = set(Path("/proc/cpuinfo").read_text().split())
-    return (
-        "avx2" if {"avx2", "bmi1", "bmi2", "popcnt"} <= flags else "portable",
-        "sha-ni" if {"sha_ni", "avx"} <= flags else "portable",
-    )
+def runs(path):
+    is_x86_linux = (platform.system(), platform.machine()) == ("Linux", "x86_64")
+    return _NEEDS[path] <= set(Path("/proc/cpuinfo").read_text().split() if is_x86_linux else ())
+
+
+def offered_paths(command=DEFAULT):
+    """The code that a build's ML-KEM and SHA-256 should run on this machine."""
+    widest = () if NO_AVX512 in command or command == JASMIN else ("avx512",)
+    choices = (*widest, "avx2", "portable"), ("sha-ni", "portable")
+    return tuple(next(filter(runs, paths)) for paths in choices)
 
 
 def need_path(path):
-    if path not in offered_paths():
+    if not runs(path):
         pytest.skip(f"this machine does not run the {path} code")
 
 
@@ -48,13 +59,16 @@ def emulated(target, level="-O2"):
 
 def start(name):
     match name:
-        case "spec" | "impl":
+        case "spec" | "impl" | "models":
             return Hacspec(name)
         case "portable":
             return Server(f"{DEFAULT} {PORTABLE}")
         case "accelerated" | "assembly":  # AVX2, and SHA-NI too where the processor has it
             need_path("avx2")
-            return Server(JASMIN if name == "assembly" else DEFAULT)
+            return Server(JASMIN if name == "assembly" else f"{DEFAULT} {NO_AVX512}")
+        case "avx512":
+            need_path("avx512")
+            return Server(DEFAULT)
         case "qemu64":  # x86-64 with no extension beyond SSE3
             if platform.machine() != "x86_64":
                 pytest.skip("needs x86-64 Linux")
@@ -72,4 +86,5 @@ def on(*names):
 
 
 everywhere = on(*CRATES, *NATIVE, *ELSEWHERE)
+with_every_kem = on(*CRATES, "models", *NATIVE, *ELSEWHERE)
 in_every_build = on(*NATIVE, *ELSEWHERE)

@@ -1,0 +1,173 @@
+//! The number-theoretic transform and products (FIPS 203, section 4.3).
+//!
+//! Every layer has the same shape: butterflies between the two halves of the polynomial, and then a
+//! shuffle of its 128 pairs of coefficients. That brings the next bit of a pair's number to the
+//! top, and the seventh restores the order. One polynomial cannot keep the processor busy, so each
+//! layer runs over several.
+
+use tacit_spec::mlkem::ntt::{GAMMAS, ZETAS};
+use tacit_spec::mlkem::parameters::Q;
+use tacit_vector::{
+    Vector, add_epi16, constant, dpwssd_epi32, load, mullo_epi16, permutex2var_epi16,
+    permutexvar_epi8, set1_epi16, setzero_si512, sub_epi16,
+};
+
+use super::field::{montgomery, multiply, shrink};
+use super::shuffle::{Vectors, ZIP_32, unzip, zip};
+use crate::field::{Q_INVERSE, to_montgomery};
+use crate::poly::Poly;
+
+/// A vector of factors times R, and then those over q mod R.
+type Twiddles = [[i16; 32]; 2];
+
+/// For each layer and each of its four butterflies.
+const FORWARD: [[Twiddles; 4]; 7] = zetas(false);
+/// The same for the inverse, which takes the layers last to first.
+const BACKWARD: [[Twiddles; 4]; 7] = zetas(true);
+/// 1 and γ for each pair of coefficients.
+const ONES_AND_GAMMAS: [Twiddles; 8] = gammas();
+
+/// The indices that exchange the coefficients of each pair.
+const SWAP: [u8; 64] = swap_indices();
+/// The indices that interleave the low halves of two vectors' 32-bit lanes, and the high halves.
+const HALVES: [[u16; 32]; 2] = half_indices();
+
+/// The scale of a `Factor` whose products stay in T_q.
+pub const UNSCALED: i16 = to_montgomery((1 << 16) % Q);
+/// The scale of one whose products go to `inverse`: it divides them by 128.
+pub const FOR_INVERSE: i16 = to_montgomery((1 << 16) / 128);
+
+const fn zetas(is_backward: bool) -> [[Twiddles; 4]; 7] {
+    let mut table = [[[[0i16; 32]; 2]; 4]; 7];
+    let mut i: usize = 0;
+    while i < 7 * 128 {
+        // After some shuffles, as many low bits of a pair's place are the number of its block.
+        let layer = i / 128;
+        let blocks = (1u32 << layer) as usize;
+        let block = i / 2 % blocks;
+        let index = if is_backward {
+            2 * blocks - 1 - block
+        } else {
+            blocks + block
+        };
+        let zeta = to_montgomery(ZETAS[index]);
+        table[layer][i / 32 % 4][0][i % 32] = zeta;
+        table[layer][i / 32 % 4][1][i % 32] = zeta.wrapping_mul(Q_INVERSE);
+        i += 1;
+    }
+    table
+}
+
+const fn gammas() -> [Twiddles; 8] {
+    let mut table = [[[0i16; 32]; 2]; 8];
+    let mut i: usize = 0;
+    while i < 256 {
+        let factor: u32 = if i % 2 == 1 { GAMMAS[i / 2] } else { 1 };
+        table[i / 32][0][i % 32] = to_montgomery(factor);
+        table[i / 32][1][i % 32] = to_montgomery(factor).wrapping_mul(Q_INVERSE);
+        i += 1;
+    }
+    table
+}
+
+const fn swap_indices() -> [u8; 64] {
+    let mut indices = [0u8; 64];
+    let mut i: usize = 0;
+    while i < 64 {
+        indices[i] = i as u8 ^ 2;
+        i += 1;
+    }
+    indices
+}
+
+const fn half_indices() -> [[u16; 32]; 2] {
+    let mut indices = [[0u16; 32]; 2];
+    let mut i: usize = 0;
+    while i < 32 {
+        indices[0][i] = (32 * (i % 2) + i / 2 * 2) as u16;
+        indices[1][i] = indices[0][i] + 1;
+        i += 1;
+    }
+    indices
+}
+
+#[inline(always)]
+fn twiddle(a: Vector, twiddles: &Twiddles) -> Vector {
+    multiply(a, constant(&twiddles[0]), constant(&twiddles[1]))
+}
+
+/// NTT (Algorithm 9) of each polynomial. From at most q to at most q + 7 · 2497 = 20808.
+#[inline(never)]
+pub fn forward(polynomials: &mut [Vectors]) {
+    for layer in 0..7 {
+        for n in 0..polynomials.len() {
+            let mut f = [setzero_si512(); 8];
+            #[cfg_attr(extract, unroll)]
+            for i in 0..4 {
+                let t = twiddle(polynomials[n][i + 4], &FORWARD[layer][i]);
+                f[i] = add_epi16(polynomials[n][i], t);
+                f[i + 4] = sub_epi16(polynomials[n][i], t);
+            }
+            zip(&mut polynomials[n], &f, &ZIP_32);
+        }
+    }
+}
+
+/// NTT⁻¹ (Algorithm 10) times 128, of each polynomial. From at most 4095 to at most 2 · 2497.
+#[inline(never)]
+pub fn inverse(polynomials: &mut [Vectors]) {
+    for done in 0..7 {
+        for n in 0..polynomials.len() {
+            let mut f = [setzero_si512(); 8];
+            unzip(&mut f, &polynomials[n]);
+            #[cfg_attr(extract, unroll)]
+            for i in 0..4 {
+                // Sums double the bound, and 16 bits have room for three doublings.
+                let sum = add_epi16(f[i], f[i + 4]);
+                polynomials[n][i] = if done == 2 || done == 5 {
+                    shrink(sum)
+                } else {
+                    sum
+                };
+                polynomials[n][i + 4] = twiddle(sub_epi16(f[i + 4], f[i]), &BACKWARD[6 - done][i]);
+            }
+        }
+    }
+}
+
+/// A polynomial that is ready to multiply others by. For each pair (b₀, b₁), its first half has
+/// (b₀, γ b₁) and its second (b₁, b₀), so each coefficient of a product is one dot product.
+pub type Factor = [Vectors; 2];
+
+/// Any polynomial as a factor that is at most 2497. `scale` is `UNSCALED` or `FOR_INVERSE`.
+#[inline(never)]
+pub fn prepare(factor: &mut Factor, f: &Vectors, scale: i16) {
+    let scale_over_q = set1_epi16(scale.wrapping_mul(Q_INVERSE));
+    #[cfg_attr(extract, unroll)]
+    for i in 0..8 {
+        let b = multiply(f[i], set1_epi16(scale), scale_over_q);
+        factor[0][i] = twiddle(b, &ONES_AND_GAMMAS[i]);
+        factor[1][i] = permutexvar_epi8(constant(&SWAP), b);
+    }
+}
+
+/// The sum of MultiplyNTTs(fⱼ, gⱼ) (Algorithms 11 and 12), for fⱼ at most 2¹². It is reduced once,
+/// to at most 2K · 2¹² · 2497 / R + q / 2 < 2914.
+#[hax_lib::requires(K <= 4)]
+#[inline(never)]
+pub fn inner_product<const K: usize>(sum: &mut Vectors, f: &[Poly; K], g: &[Factor; K]) {
+    #[cfg_attr(extract, unroll)]
+    for i in 0..8 {
+        let mut even = setzero_si512();
+        let mut odd = setzero_si512();
+        #[cfg_attr(extract, unroll)]
+        for j in 0..K {
+            let a = load(&f[j][32 * i..32 * i + 32]);
+            even = dpwssd_epi32(even, a, g[j][0][i]);
+            odd = dpwssd_epi32(odd, a, g[j][1][i]);
+        }
+        let low = permutex2var_epi16(even, constant(&HALVES[0]), odd);
+        let high = permutex2var_epi16(even, constant(&HALVES[1]), odd);
+        sum[i] = montgomery(high, mullo_epi16(low, set1_epi16(Q_INVERSE)));
+    }
+}
