@@ -93,7 +93,7 @@ pub fn key_gen<const K: usize>(
         let n = spare * round;
         sample::start_prfs(states, &seeds[32..], n, sampled, spare);
         for block in 0..prf_blocks(K) {
-            permute(states, 0);
+            permute(states);
             sample::keep_prfs::<K>(&mut prfs[n..n + spare], states, sampled, block);
             sample::parse(&mut slots, &mut counts, states, sampled);
         }

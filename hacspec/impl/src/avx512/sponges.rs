@@ -127,6 +127,23 @@ fn absorb(states: &mut States, way: usize, block: &[U8]) {
     }
 }
 
+/// Permutes each way but those whose bits are set in `resting`.
+#[allow(clippy::manual_memcpy, reason = "see `copy`")]
+#[inline(never)]
+fn permute_but(states: &mut States, resting: u8) {
+    #[cfg_attr(extract, unwritten)]
+    let mut before = [setzero_si512(); 25];
+    #[cfg_attr(extract, unroll)]
+    for i in 0..25 {
+        before[i] = states[i];
+    }
+    permute(states);
+    #[cfg_attr(extract, unroll)]
+    for i in 0..25 {
+        states[i] = mask_blend_epi64(resting, states[i], before[i]);
+    }
+}
+
 /// One step, after `absorbed` bytes of the long messages. The result is the new count.
 ///
 /// If `first` has no further block, the ways of the messages rest. The way of an empty message is
@@ -140,15 +157,15 @@ pub fn step(states: &mut States, first: &[U8], second: &[U8], absorbed: usize) -
         if next <= second.len() {
             absorb(states, SECOND, &second[absorbed..absorbed + RATE_256]);
         }
-        permute(states, 0);
+        permute(states);
         return next;
     }
     if first.is_empty() {
-        permute(states, 0);
+        permute(states);
     } else if second.is_empty() {
-        permute(states, ways(FIRST, 1));
+        permute_but(states, ways(FIRST, 1));
     } else {
-        permute(states, ways(SECOND, 2));
+        permute_but(states, ways(SECOND, 2));
     }
     absorbed
 }
@@ -185,6 +202,6 @@ pub fn hash<const WORDS: usize, const RATE: usize>(message: &[U8], tail: u64) ->
     let mut states = [setzero_si512(); 25];
     clear(&mut states);
     start::<WORDS, RATE>(&mut states, 1, message, set1_epi64(U64(tail)));
-    permute(&mut states, 0);
+    permute(&mut states);
     output::<0>(&states)
 }
