@@ -30,7 +30,8 @@
   if (status == TACIT_OK) {                                                                        \
     tacit_bind();                                                                                  \
     TACIT_IF_AVX512(                                                                               \
-        TACIT_THEN_WIPE_ZMM(result TACIT_AVX512(portable)(__VA_ARGS__), TACIT_AVX512(wipe)),       \
+        TACIT_THEN_WIPE(result TACIT_AVX512(portable)(__VA_ARGS__),                                \
+                        TACIT_AVX512(wipe_##portable)),                                            \
         TACIT_IF_AVX2(                                                                             \
             TACIT_THEN_WIPE_VECTORS(result TACIT_AVX2(avx2)(__VA_ARGS__), TACIT_AVX2(wipe)),       \
             TACIT_THEN_WIPE(result TACIT_PORTABLE(portable)(__VA_ARGS__), TACIT_PORTABLE(wipe)))); \

@@ -15,10 +15,34 @@
 #define TACIT_STACK_PORTABLE_SEED(k) (5504 + 512 * (k))
 #define TACIT_STACK_AVX2(k) (((k) == 2 ? 14336 : (k) == 3 ? 18432 : 26624) + 2 * TACIT_STACK_SLACK)
 #define TACIT_STACK_AVX2_SEED(k) (TACIT_STACK_AVX2(k) + 1024 * ((k) + 1))
-#define TACIT_STACK_AVX512(k) ((k) == 2 ? 20480 : (k) == 3 ? 24576 : 30720)
-#define TACIT_STACK_AVX512_SEED(k) (TACIT_STACK_AVX512(k) + 6144)
 #define TACIT_STACK_HASHES 4096
 #define TACIT_STACK_SHA_NI (1792 + TACIT_STACK_SLACK)
+
+// With AVX-512 the wipe is a larger part of the time, so each function has its own: KiB for k = 2, 3
+// and 4. Without the optimiser, each intrinsic keeps its operands on the stack.
+// clang-format off
+#define TACIT_STACKS_AVX512(define)                                                                \
+  define(mlkem_keypair, 18, 19, 20)                                                                \
+  define(mlkem_enc, 15, 20, 26)                                                                    \
+  define(mlkem_dec, 18, 23, 29)                                                                    \
+  define(mlkem_public_key, 21, 22, 23)                                                             \
+  define(mlkem_dec_seed, 23, 26, 33)                                                               \
+  define(expanded_expand_public, 10, 10, 10)                                                       \
+  define(expanded_expand_secret, 10, 10, 10)                                                       \
+  define(expanded_keypair_expanded, 21, 22, 23)                                                    \
+  define(expanded_enc_expanded, 12, 14, 16)                                                        \
+  define(expanded_dec_expanded, 13, 15, 17)                                                        \
+  define(kyber_keypair, 18, 19, 20)                                                                \
+  define(kyber_enc, 15, 20, 26)                                                                    \
+  define(kyber_dec, 18, 23, 29)
+// clang-format on
+#if !defined(__OPTIMIZE__)
+#define TACIT_STACK_SLACK_AVX512 20480
+#elif defined(__OPTIMIZE_SIZE__)
+#define TACIT_STACK_SLACK_AVX512 4096
+#else
+#define TACIT_STACK_SLACK_AVX512 0
+#endif
 
 // The compiler cannot know what a volatile pointer calls, so it must keep the call.
 static void *(*const volatile tacit_memset)(void *, int, size_t) = memset;
@@ -46,11 +70,13 @@ void tacit_wipe(void *memory, size_t size) {
 // A dynamic linker may bind a function at its first call, and then saves every register on the
 // stack, deeper than the wipe reaches. So those first calls come before any secret is read.
 static TACIT_NEVER_INLINE void tacit_bind(void) {
-  static uint8_t bytes[2]; // Static, or the calls would be removed as dead. Nothing is written.
+  // On a page that was never written, even an empty copy can take hundreds of cycles.
+  uint8_t bytes[2] = {0};
   uint8_t *volatile somewhere = bytes;
   volatile size_t nothing = 0;
   memcpy(somewhere, somewhere + 1, nothing);
   memset(somewhere, 0, nothing);
+  tacit_clear(somewhere, 0); // Keeps the calls from being removed as dead.
 }
 
 #define TACIT_DEFINE_WIPE(name, size)                                                              \
@@ -62,7 +88,6 @@ static TACIT_NEVER_INLINE void tacit_bind(void) {
 // Runs a call, and then a wipe. The vector paths clear their registers too.
 #define TACIT_THEN_WIPE(call, wipe) (call, wipe())
 #define TACIT_THEN_WIPE_VECTORS(call, wipe) TACIT_THEN_WIPE((call, tacit_wipe_vectors()), wipe)
-#define TACIT_THEN_WIPE_ZMM(call, wipe) TACIT_THEN_WIPE((call, tacit_wipe_zmm()), wipe)
 
 #if TACIT_WITH_X86
 static TACIT_TARGET_AVX2 void tacit_wipe_vectors(void) {
@@ -71,8 +96,10 @@ static TACIT_TARGET_AVX2 void tacit_wipe_vectors(void) {
 #endif
 
 #if TACIT_WITH_AVX512
-// VZEROALL reaches neither the upper sixteen registers nor the masks. No call preserves them.
-static TACIT_NEVER_INLINE TACIT_TARGET_AVX512 void tacit_wipe_zmm(void) {
+// Clears the vector and mask registers, and then the stack, faster than memset would. The size is
+// a multiple of 256.
+static TACIT_NEVER_INLINE TACIT_TARGET_AVX512 void tacit_wipe_wide(uint8_t *stack, size_t size) {
+  // VZEROALL reaches neither the upper sixteen registers nor the masks.
   __asm__ volatile(".irp n, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31\n"
                    "vpxord %%zmm\\n, %%zmm\\n, %%zmm\\n\n"
                    ".endr\n"
@@ -85,5 +112,22 @@ static TACIT_NEVER_INLINE TACIT_TARGET_AVX512 void tacit_wipe_zmm(void) {
                      "xmm24", "xmm25", "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31", "k0",
                      "k1", "k2", "k3", "k4", "k5", "k6", "k7");
   _mm256_zeroall();
+  const __m512i zero = _mm512_setzero_si512();
+  volatile __m512i *aligned = (void *)(stack + (-(uintptr_t)stack & 63));
+  for (size_t i = 0; i + 4 < size / 64; i += 4) {
+    aligned[i] = zero, aligned[i + 1] = zero, aligned[i + 2] = zero, aligned[i + 3] = zero;
+  }
+  tacit_store512(stack, zero);
+  for (size_t end = 256; end > 0; end -= 64) {
+    tacit_store512(stack + size - end, zero);
+  }
+  __asm__ volatile("" : : "r"(stack) : "memory");
+  _mm256_zeroupper();
 }
+
+#define TACIT_DEFINE_WIDE_WIPE(name, k2, k3, k4)                                                   \
+  static TACIT_ENTRY void TACIT_AVX512(wipe_##name)(void) {                                        \
+    uint8_t stack[1024 * (TACIT_K == 2 ? k2 : TACIT_K == 3 ? k3 : k4) + TACIT_STACK_SLACK_AVX512]; \
+    tacit_wipe_wide(stack, sizeof stack);                                                          \
+  }
 #endif

@@ -17,15 +17,15 @@ fn residue(x: i64) -> u32 {
     x.rem_euclid(Q.into()) as u32
 }
 
-fn times(f: &Poly, factor: i64) -> [u32; 256] {
+pub fn times(f: &Poly, factor: i64) -> [u32; 256] {
     f.map(|x| residue(i64::from(x.declassify()) * factor))
 }
 
-fn lift(f: &Poly) -> ring::Poly {
+pub fn lift(f: &Poly) -> ring::Poly {
     times(f, 1).map(U32)
 }
 
-fn bound(f: &Poly) -> u16 {
+pub fn bound(f: &Poly) -> u16 {
     f.iter()
         .map(|x| x.declassify().unsigned_abs())
         .max()
@@ -33,7 +33,7 @@ fn bound(f: &Poly) -> u16 {
 }
 
 /// Polynomials whose coefficients are all ±`size`: with one sign, then with seeded signs.
-fn extremes(size: i16, seed: u8) -> impl Iterator<Item = Poly> {
+pub fn extremes(size: i16, seed: u8) -> impl Iterator<Item = Poly> {
     let seeded = (0..200).map(move |round| {
         let mut signs = [U8(0); 256];
         shake128(&mut signs, &[U8(seed), U8(round)]);
@@ -45,7 +45,7 @@ fn extremes(size: i16, seed: u8) -> impl Iterator<Item = Poly> {
 }
 
 /// Every 16-bit number, 256 at a time.
-fn everything() -> impl Iterator<Item = Poly> {
+pub fn everything() -> impl Iterator<Item = Poly> {
     (0..256).map(|high| from_fn(|low| I16((256 * high + low) as i16)))
 }
 

@@ -42,6 +42,7 @@ macro_rules! lanes {
 lanes!(u8, i16, u16, i32, u32, u64);
 
 /// The vector whose lane i is `lane(i)`.
+#[inline]
 fn build<T: Lane>(lane: impl Fn(usize) -> T) -> Vector {
     let mut bytes = [0; 64];
     for (i, place) in bytes.chunks_exact_mut(size_of::<T>()).enumerate() {
@@ -50,6 +51,7 @@ fn build<T: Lane>(lane: impl Fn(usize) -> T) -> Vector {
     Vector(bytes)
 }
 
+#[inline]
 fn lanewise<T: Lane>(a: Vector, b: Vector, f: impl Fn(T, T) -> T) -> Vector {
     build(|i| f(T::of(&a, i), T::of(&b, i)))
 }
@@ -62,18 +64,21 @@ impl Element for U8 {}
 impl Element for I16 {}
 
 /// Reads 64 bytes.
+#[inline]
 pub fn load<T: Element>(from: &[T]) -> Vector {
     assert_eq!(size_of_val(from), 64);
     build(|i| from[i].declassify())
 }
 
 /// Reads a table of 64 bytes.
+#[inline]
 pub fn constant<T: Lane>(table: &[T]) -> Vector {
     assert_eq!(size_of_val(table), 64);
     build(|i| table[i])
 }
 
 /// Writes 64 bytes.
+#[inline]
 pub fn store<T: Element>(to: &mut [T], a: Vector) {
     assert_eq!(size_of_val(to), 64);
     for (i, element) in to.iter_mut().enumerate() {
@@ -84,43 +89,49 @@ pub fn store<T: Element>(to: &mut [T], a: Vector) {
 // Whole vectors and 64-bit lanes
 
 /// All zeros.
+#[inline]
 pub fn setzero_si512() -> Vector {
     Vector([0; 64])
 }
 
 /// VPBROADCASTQ.
+#[inline]
 pub fn set1_epi64(a: U64) -> Vector {
     build(|_| a.declassify())
 }
 
 /// VPANDQ.
+#[inline]
 pub fn and_si512(a: Vector, b: Vector) -> Vector {
     lanewise::<u64>(a, b, |x, y| x & y)
 }
 
 /// VPXORQ.
+#[inline]
 pub fn xor_si512(a: Vector, b: Vector) -> Vector {
     lanewise::<u64>(a, b, |x, y| x ^ y)
 }
 
 /// VPTERNLOGQ: bits x, y and z of the operands give bit 4x + 2y + z of `TABLE`.
+#[inline]
 pub fn ternarylogic_epi64<const TABLE: u8>(a: Vector, b: Vector, c: Vector) -> Vector {
+    let row = |number: u8| u64::from(TABLE >> number & 1).wrapping_neg();
+    let choose = |bits: u64, clear: u64, set: u64| !bits & clear | bits & set;
     build(|i| {
-        let [x, y, z] = [a, b, c].map(|operand| u64::of(&operand, i));
-        let matches = |word: u64, bit: u8| if bit & 1 == 1 { word } else { !word };
-        (0..8)
-            .filter(|row| TABLE >> row & 1 == 1)
-            .map(|row| matches(x, row >> 2) & matches(y, row >> 1) & matches(z, row))
-            .fold(0, |all, bits| all | bits)
+        let (x, y, z) = (u64::of(&a, i), u64::of(&b, i), u64::of(&c, i));
+        let by_z = |first: u8| choose(z, row(first), row(first + 1));
+        choose(x, choose(y, by_z(0), by_z(2)), choose(y, by_z(4), by_z(6)))
     })
 }
 
 /// VPROLQ.
+#[inline]
 pub fn rol_epi64<const COUNT: u8>(a: Vector) -> Vector {
     build(|i| u64::of(&a, i).rotate_left(COUNT.into()))
 }
 
 /// VPBLENDMQ: lane i of b if bit i of the mask is set, and otherwise of a.
+#[inline]
 pub fn mask_blend_epi64(mask: u8, a: Vector, b: Vector) -> Vector {
     build(|i| u64::of(if mask >> i & 1 == 1 { &b } else { &a }, i))
 }
@@ -128,51 +139,61 @@ pub fn mask_blend_epi64(mask: u8, a: Vector, b: Vector) -> Vector {
 // 16-bit lanes
 
 /// VPBROADCASTW.
+#[inline]
 pub fn set1_epi16(a: i16) -> Vector {
     build(|_| a)
 }
 
 /// VPADDW, which wraps.
+#[inline]
 pub fn add_epi16(a: Vector, b: Vector) -> Vector {
     lanewise(a, b, i16::wrapping_add)
 }
 
 /// VPSUBW, which wraps.
+#[inline]
 pub fn sub_epi16(a: Vector, b: Vector) -> Vector {
     lanewise(a, b, i16::wrapping_sub)
 }
 
 /// VPMULLW: the low half of each product.
+#[inline]
 pub fn mullo_epi16(a: Vector, b: Vector) -> Vector {
     lanewise(a, b, i16::wrapping_mul)
 }
 
+#[inline]
 fn product(x: i16, y: i16) -> i32 {
     i32::from(x) * i32::from(y)
 }
 
 /// VPMULHW: the high half of each signed product.
+#[inline]
 pub fn mulhi_epi16(a: Vector, b: Vector) -> Vector {
     lanewise(a, b, |x, y| (product(x, y) >> 16) as i16)
 }
 
 /// VPMULHRSW: each signed product over 2¹⁵, rounded.
+#[inline]
 pub fn mulhrs_epi16(a: Vector, b: Vector) -> Vector {
     lanewise(a, b, |x, y| ((product(x, y) + (1 << 14)) >> 15) as i16)
 }
 
 /// VPMINUW.
+#[inline]
 pub fn min_epu16(a: Vector, b: Vector) -> Vector {
     lanewise(a, b, u16::min)
 }
 
 /// VPCMPUW: bit i is set if lane i of a is below that of b, both unsigned.
+#[inline]
 pub fn cmplt_epu16_mask(a: Vector, b: Vector) -> U32 {
     let bits = (0..32).map(|i| u32::from(u16::of(&a, i) < u16::of(&b, i)) << i);
     bits.sum::<u32>().classify()
 }
 
 /// VPCOMPRESSW: the lanes whose bits of the mask are set, in order, and then zeros.
+#[inline]
 pub fn maskz_compress_epi16(mask: u32, a: Vector) -> Vector {
     let mut chosen = (0..32).filter(|i| mask >> i & 1 == 1);
     let lanes: [u16; 32] = from_fn(|_| chosen.next().map_or(0, |i| u16::of(&a, i)));
@@ -180,6 +201,7 @@ pub fn maskz_compress_epi16(mask: u32, a: Vector) -> Vector {
 }
 
 /// POPCNT, the one instruction here that is not for vectors.
+#[inline]
 pub fn popcnt_u64(a: u64) -> u64 {
     a.count_ones().into()
 }
@@ -187,12 +209,14 @@ pub fn popcnt_u64(a: u64) -> u64 {
 // 32-bit lanes
 
 /// VPDPWSSD: adds to each lane of `sum` the two signed 16-bit products within it, and wraps.
+#[inline]
 pub fn dpwssd_epi32(sum: Vector, a: Vector, b: Vector) -> Vector {
     let term = |i| product(i16::of(&a, i), i16::of(&b, i));
     build(|i| i32::of(&sum, i).wrapping_add(term(2 * i).wrapping_add(term(2 * i + 1))))
 }
 
 /// VPSLLVD: a count of 32 or more gives zero.
+#[inline]
 pub fn sllv_epi32(a: Vector, counts: Vector) -> Vector {
     lanewise(a, counts, u32::unbounded_shl)
 }
@@ -200,20 +224,24 @@ pub fn sllv_epi32(a: Vector, counts: Vector) -> Vector {
 // Permutations. Each uses as many low bits of an index as it needs.
 
 /// VPERMB.
+#[inline]
 pub fn permutexvar_epi8(indices: Vector, a: Vector) -> Vector {
     build(|i| a.0[usize::from(indices.0[i] % 64)])
 }
 
 /// VPERMT2W: an index counts through the lanes of a, and then of b.
+#[inline]
 pub fn permutex2var_epi16(a: Vector, indices: Vector, b: Vector) -> Vector {
     build(|i| lane_of_two::<u16>(&a, &b, u16::of(&indices, i).into()))
 }
 
 /// VPERMT2D: the same for 32-bit lanes.
+#[inline]
 pub fn permutex2var_epi32(a: Vector, indices: Vector, b: Vector) -> Vector {
     build(|i| lane_of_two::<u32>(&a, &b, u32::of(&indices, i) as usize))
 }
 
+#[inline]
 fn lane_of_two<T: Lane>(a: &Vector, b: &Vector, index: usize) -> T {
     let lanes = 64 / size_of::<T>();
     T::of(if index & lanes == 0 { a } else { b }, index % lanes)
@@ -221,6 +249,7 @@ fn lane_of_two<T: Lane>(a: &Vector, b: &Vector, index: usize) -> T {
 
 /// VPMULTISHIFTQB: each byte is the eight bits from its offset on, within its own 64-bit lane of a
 /// and around the end of that.
+#[inline]
 pub fn multishift_epi64_epi8(offsets: Vector, a: Vector) -> Vector {
     build(|i| u64::of(&a, i / 8).rotate_right(offsets.0[i].into()) as u8)
 }

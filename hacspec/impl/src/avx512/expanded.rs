@@ -25,14 +25,6 @@ fn unpack<const K: usize>(a: &mut [[Poly; K]], ek: &[U8]) -> [U8; 64] {
     sponges::output::<FIRST>(&states)
 }
 
-/// All that a secret key takes from dk but Aᵀ.
-#[hax_lib::requires(vectors.len() == 2 && dk.len() == dk_size(K))]
-fn decode_secret<const K: usize>(vectors: &mut [[Poly; K]], digests: &mut [U8; 64], dk: &[U8]) {
-    kpke::decode_vector::<K>(&mut vectors[0], &dk[384 * K..768 * K]);
-    kpke::decode_vector::<K>(&mut vectors[1], &dk[..384 * K]);
-    digests.copy_from_slice(&dk[768 * K + 32..]);
-}
-
 /// Checks and expands a public key.
 #[hax_lib::requires(polynomials.len() == K + 1 && pk.len() == ek_size(K))]
 pub fn expand_public<const K: usize>(
@@ -61,7 +53,8 @@ pub fn expand_secret<const K: usize>(
     if !equal(&hash[..32], &sk[768 * K + 32..768 * K + 64]) {
         return INVALID_DECAPSULATION_KEY;
     }
-    decode_secret::<K>(&mut polynomials[K..], digests, sk);
+    mlkem::decode_vectors::<K>(&mut polynomials[K..], sk);
+    digests.copy_from_slice(&sk[768 * K + 32..]);
     OK
 }
 
@@ -77,10 +70,9 @@ pub fn keypair_expanded<const K: usize>(
     let mut largest = [U8(0); dk_size(4)];
     let dk = &mut largest[..dk_size(K)];
     let seeds = mlkem::key_seeds::<K>(coins);
-    mlkem::key_gen::<K>(dk, &mut polynomials[..K], &seeds, &coins[32..]);
-    sponges::copy(pk, &dk[384 * K..768 * K + 32]);
-    kpke::transpose::<K>(&mut polynomials[..K]);
-    decode_secret::<K>(&mut polynomials[K..], digests, dk);
+    mlkem::key_gen::<K>(pk, dk, &mut polynomials[..K], &seeds, &coins[32..]);
+    mlkem::decode_vectors::<K>(&mut polynomials[K..], dk);
+    digests.copy_from_slice(&dk[768 * K + 32..]);
 }
 
 /// Encapsulates a secret to an expanded public key.

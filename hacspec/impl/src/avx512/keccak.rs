@@ -93,7 +93,10 @@ fn round(e: &mut States, a: &States, c: &[Vector; 5], iota: Vector) {
 }
 
 /// Permutes all eight states.
-#[allow(clippy::manual_memcpy, reason = "a C compiler would keep the copies in memory")]
+#[allow(
+    clippy::manual_memcpy,
+    reason = "a C compiler would keep the copies in memory"
+)]
 #[inline(never)]
 pub fn permute(states: &mut States) {
     let mut a = [setzero_si512(); 25];

@@ -1,39 +1,41 @@
 //! K-PKE (FIPS 203, section 5).
 
 use libcrux_secrets::{I16, U8};
-use tacit_spec::mlkem::parameters::{N, ciphertext_size, du, ek_size, eta1};
+#[allow(unused_imports, reason = "only the contracts use some")]
+use tacit_spec::mlkem::parameters::{N, ciphertext_size, dk_size, du, ek_size, eta1};
 use tacit_spec::sha3::SHA3_SUFFIX;
-use tacit_vector::{add_epi16, cmplt_epu16_mask, load, setzero_si512, store, sub_epi16};
+use tacit_vector::{add_epi16, cmplt_epu16_mask, setzero_si512, sub_epi16};
 
 use super::field::{canonical, compress};
 use super::keccak::permute;
 use super::ntt::{self, FOR_INVERSE, Factor, UNSCALED};
-use super::sample::{self, BATCH, Prf, binomial, prf_blocks};
+use super::sample::{self, BATCH, Prf, SLOT, binomial, fill, prf_blocks};
 use super::serialize::{SLACK, decode, decompress, put};
 use super::shuffle::Vectors;
 use super::sponges::{self, Buffer, FIRST, padded_size};
 use crate::poly::Poly;
 
 /// The NTT of noise with η₁, for each output of the PRF.
-#[hax_lib::requires(prfs.len() >= K)]
+#[hax_lib::requires(prfs.len() == polynomials.len())]
 #[inline(never)]
-fn noise_hat<const K: usize>(vector: &mut [Vectors; K], prfs: &[Prf]) {
-    for n in 0..K {
+fn noise_hat<const K: usize>(polynomials: &mut [Vectors], prfs: &[Prf]) {
+    for n in 0..prfs.len() {
         #[cfg_attr(extract, unroll)]
         for i in 0..8 {
             if eta1(K) == 3 {
-                vector[n][i] = binomial::<6>(&prfs[n], i);
+                polynomials[n][i] = binomial::<6>(&prfs[n], i);
             } else {
-                vector[n][i] = binomial::<4>(&prfs[n], i);
+                polynomials[n][i] = binomial::<4>(&prfs[n], i);
             }
         }
     }
-    ntt::forward(vector);
+    ntt::forward(polynomials);
 }
 
 /// A vector as the factors of inner products.
+#[hax_lib::requires(vector.len() >= K)]
 #[inline(always)]
-fn prepare<const K: usize>(factors: &mut [Factor; K], vector: &[Vectors; K], scale: i16) {
+fn prepare<const K: usize>(factors: &mut [Factor; K], vector: &[Vectors], scale: i16) {
     for i in 0..K {
         ntt::prepare(&mut factors[i], &vector[i], scale);
     }
@@ -42,7 +44,7 @@ fn prepare<const K: usize>(factors: &mut [Factor; K], vector: &[Vectors; K], sca
 /// ByteEncode₁₂ of any coefficients.
 #[hax_lib::requires(bytes.len() == 384 + SLACK)]
 #[inline(never)]
-pub fn encode(bytes: &mut [U8], f: &Vectors) {
+fn encode(bytes: &mut [U8], f: &Vectors) {
     #[cfg_attr(extract, unroll)]
     for i in 0..8 {
         put::<12>(bytes, i, canonical(f[i]));
@@ -57,104 +59,161 @@ pub fn decode_vector<const K: usize>(vector: &mut [Poly; K], bytes: &[U8]) {
     }
 }
 
-/// The entries in key generation's first batch: as many whole rows as leave ways for the noise.
-const fn first_batch(k: usize) -> usize {
-    if k == 3 { 6 } else { 4 }
+/// The first `length` vectors of a row of t = A s + e, encoded.
+#[hax_lib::requires(bytes.len() == 384 + SLACK && entries.len() >= K && length <= 8)]
+#[inline(never)]
+fn public_row<const K: usize>(
+    bytes: &mut [U8],
+    entries: &[[I16; SLOT]],
+    s_hat: &[Factor; K],
+    e_hat: &Vectors,
+    length: usize,
+) {
+    for i in 0..length {
+        let sum = ntt::product::<K, SLOT>(entries, s_hat, i);
+        put::<12>(bytes, i, canonical(add_epi16(sum, e_hat[i])));
+    }
 }
 
-/// K-PKE.KeyGen (Algorithm 13), given ρ ‖ σ. It leaves A in `a`, and ŝ encoded in `dk` before some
-/// junk.
+/// Encodes a whole row of t, and keeps that row of A as a column of `kept` unless that is empty.
+#[hax_lib::requires(dk.len() == dk_size(K) && entries.len() >= K && row < K)]
+#[hax_lib::requires(kept.is_empty() || kept.len() == K)]
+#[inline(always)]
+fn finish_row<const K: usize>(
+    dk: &mut [U8],
+    kept: &mut [[Poly; K]],
+    row: usize,
+    entries: &[[I16; SLOT]],
+    s_hat: &[Factor; K],
+    e_hat: &Vectors,
+) {
+    let start = 384 * (K + row);
+    public_row::<K>(
+        &mut dk[start..start + 384 + SLACK],
+        entries,
+        s_hat,
+        e_hat,
+        8,
+    );
+    for column in 0..kept.len() {
+        sample::copy_polynomial(&mut kept[column][row], &entries[column][..N]);
+    }
+}
+
+/// The rows of A in key generation's first batch. The other ways are for noise.
+const fn first_rows(k: usize) -> usize {
+    if k == 4 { 1 } else { 2 }
+}
+
+/// The polynomials of noise that two steps give in those ways: all but the last two if k is 3.
+const fn early_noise(k: usize) -> usize {
+    2 * (8 - k * first_rows(k)) / prf_blocks(k)
+}
+
+/// The vectors of a row of t that cover a block of H.
+const HEAD: usize = 3;
+
+/// K-PKE.KeyGen (Algorithm 13), given ρ ‖ σ. It writes dk as far as the end of ek, and with `hashes`
+/// H(ek) too. Junk follows. It leaves Aᵀ in `kept` unless that is empty.
 ///
-/// Each row of t is encoded as soon as it can be, so that H(ek) runs beside the later batches of A.
-/// That hash is finished unless `hash` is empty.
-#[hax_lib::requires(hash.is_empty() || hash.len() == 32)]
-#[hax_lib::requires(dk.len() == 384 * K + SLACK && a.len() == K)]
+/// The steps of H(ek) decide the time, so it starts as soon as its first block is known, and each
+/// later row of A is sampled beside it.
+#[hax_lib::requires(dk.len() == dk_size(K))]
+#[hax_lib::requires(kept.is_empty() || kept.len() == K)]
 #[inline(never)]
 pub fn key_gen<const K: usize>(
-    ek: &mut Buffer,
     dk: &mut [U8],
-    hash: &mut [U8],
-    a: &mut [[Poly; K]],
+    kept: &mut [[Poly; K]],
     seeds: &[U8; 64],
+    hashes: bool,
 ) {
     #[cfg_attr(extract, unwritten)]
     let mut storage = [setzero_si512(); 25];
-    let states = &mut storage;
     #[cfg_attr(extract, unwritten)]
-    let mut slots = [[I16(0); N + 32]; BATCH];
+    let mut slots = [[I16(0); SLOT]; BATCH];
     #[cfg_attr(extract, unwritten)]
     let mut prfs = [[U8(0); 256]; 8];
-    let mut sampled = first_batch(K);
+    let states = &mut storage;
     let mut counts = [0usize; BATCH];
+    let entries = K * first_rows(K);
+    let spare = 8 - entries;
     sponges::clear(states);
-    sample::start_entries::<K>(states, &seeds[..32], 0, sampled);
-    let spare = 8 - first_batch(K);
-    for round in 0..2 * K / (8 - first_batch(K)) {
-        let n = spare * round;
-        sample::start_prfs(states, &seeds[32..], n, sampled, spare);
-        for block in 0..prf_blocks(K) {
-            permute(states);
-            sample::keep_prfs::<K>(&mut prfs[n..n + spare], states, sampled, block);
-            sample::parse(&mut slots, &mut counts, states, sampled);
+    sample::start_entries::<K>(states, &seeds[..32], 0, entries);
+    for step in 0usize..2 {
+        let n = spare * (step / prf_blocks(K));
+        let block = step % prf_blocks(K);
+        if block == 0 {
+            sample::start_prfs(states, &seeds[32..], n, entries, spare);
         }
+        permute(states);
+        sample::keep_prfs::<K>(&mut prfs[n..n + spare], states, entries, block);
+        sample::parse(&mut slots, &mut counts, states, entries);
     }
-    let mut absorbed = sample::fill(&mut slots, &mut counts, sampled, states, &[], &[], 0);
-    sample::keep_entries::<K>(a, &slots, 0, sampled, false);
-    sponges::clear_first(states);
+    // Two blocks of SHAKE128 all but surely suffice for this.
+    let mut done = fill(
+        &mut slots,
+        &mut counts,
+        entries,
+        32 * HEAD,
+        states,
+        &[],
+        &[],
+        0,
+    );
 
+    // s, and then e.
     #[cfg_attr(extract, unwritten)]
-    let mut noise = [[setzero_si512(); 8]; K];
+    let mut noise = [[setzero_si512(); 8]; 8];
     #[cfg_attr(extract, unwritten)]
     let mut s_hat = [[[setzero_si512(); 8]; 2]; K];
-    noise_hat::<K>(&mut noise, &prfs[..K]);
+    noise_hat::<K>(&mut noise[..early_noise(K)], &prfs[..early_noise(K)]);
     prepare::<K>(&mut s_hat, &noise, UNSCALED);
     for i in 0..K {
         encode(&mut dk[384 * i..384 * (i + 1) + SLACK], &noise[i]);
     }
-    noise_hat::<K>(&mut noise, &prfs[K..2 * K]);
 
-    // t = A s + e
-    for row in 0..K {
-        if sampled < K * (row + 1) {
-            let count = BATCH.min(K * K - sampled);
+    public_row::<K>(
+        &mut dk[384 * K..384 * (K + 1) + SLACK],
+        &slots,
+        &s_hat,
+        &noise[K],
+        HEAD,
+    );
+    sponges::clear_first(states);
+    let head = &dk[384 * K..384 * K + 48 * HEAD];
+    done = fill(&mut slots, &mut counts, entries, N, states, head, &[], done);
+    finish_row::<K>(dk, kept, 0, &slots, &s_hat, &noise[K]);
+    if K == 3 {
+        // The rest of e runs beside the first step of the last row, which spares the second's slots.
+        counts = [0usize; BATCH];
+        sample::start_entries::<K>(states, &seeds[..32], 2 * K, K);
+        sample::start_prfs(states, &seeds[32..], 4, K, 2);
+        done = sponges::step(states, &dk[384 * K..384 * (K + 1)], &[], done);
+        sample::keep_prfs::<K>(&mut prfs[4..6], states, K, 0);
+        sample::parse(&mut slots, &mut counts, states, K);
+        noise_hat::<K>(&mut noise[4..6], &prfs[4..6]);
+    }
+    if first_rows(K) == 2 {
+        finish_row::<K>(dk, kept, 1, &slots[K..], &s_hat, &noise[K + 1]);
+    }
+    for row in first_rows(K)..K {
+        if K != 3 {
             counts = [0usize; BATCH];
-            sample::start_entries::<K>(states, &seeds[..32], sampled, count);
-            let ready = &ek[..384 * row];
-            absorbed = sample::fill(&mut slots, &mut counts, count, states, ready, &[], absorbed);
-            sample::keep_entries::<K>(a, &slots, sampled, count, false);
-            sampled += count;
+            sample::start_entries::<K>(states, &seeds[..32], K * row, K);
         }
-        #[cfg_attr(extract, unwritten)]
-        let mut t_hat = [setzero_si512(); 8];
-        ntt::inner_product::<K>(&mut t_hat, &a[row], &s_hat);
-        #[cfg_attr(extract, unroll)]
-        for i in 0..8 {
-            t_hat[i] = add_epi16(t_hat[i], noise[row][i]);
-        }
-        encode(&mut ek[384 * row..384 * (row + 1) + SLACK], &t_hat);
+        let ready = &dk[384 * K..384 * K + 384 * row];
+        done = fill(&mut slots, &mut counts, K, N, states, ready, &[], done);
+        finish_row::<K>(dk, kept, row, &slots, &s_hat, &noise[K + row]);
     }
-    ek[384 * K..ek_size(K)].copy_from_slice(&seeds[..32]);
-    if !hash.is_empty() {
-        sponges::pad::<K>(&mut ek[..padded_size(K)], ek_size(K), SHA3_SUFFIX);
-        sponges::finish(states, &ek[..padded_size(K)], &[], absorbed);
-        let digest = sponges::output::<FIRST>(states);
-        hash[..32].copy_from_slice(&digest[..32]);
-    }
-}
+    dk[768 * K..768 * K + 32].copy_from_slice(&seeds[..32]);
 
-/// From A to Aᵀ.
-#[hax_lib::requires(a.len() == K)]
-pub fn transpose<const K: usize>(a: &mut [[Poly; K]]) {
-    for row in 1..K {
-        for column in 0..row {
-            #[cfg_attr(extract, unroll)]
-            for i in 0..8 {
-                let below = load(&a[row][column][32 * i..32 * i + 32]);
-                let above = load(&a[column][row][32 * i..32 * i + 32]);
-                store(&mut a[row][column][32 * i..32 * i + 32], above);
-                store(&mut a[column][row][32 * i..32 * i + 32], below);
-            }
-        }
+    if hashes {
+        // The padding fits where H(ek) and z will be.
+        let message = &mut dk[384 * K..384 * K + padded_size(K)];
+        sponges::pad::<K>(message, ek_size(K), SHA3_SUFFIX);
+        sponges::finish(states, message, &[], done);
+        let digest = sponges::output::<FIRST>(states);
+        dk[768 * K + 32..768 * K + 64].copy_from_slice(&digest[..32]);
     }
 }
 
@@ -180,16 +239,13 @@ pub fn encrypt<const K: usize>(
     prfs: &[Prf],
     m: &[U8; 64],
 ) {
-    #[cfg_attr(extract, unwritten)]
-    let mut noise = [[setzero_si512(); 8]; K];
-    #[cfg_attr(extract, unwritten)]
-    let mut y_hat = [[[setzero_si512(); 8]; 2]; K];
-    noise_hat::<K>(&mut noise, &prfs[..K]);
-    prepare::<K>(&mut y_hat, &noise, FOR_INVERSE);
-
-    // The rows of u, and then v.
+    // First y, and later the rows of u and then v.
     #[cfg_attr(extract, unwritten)]
     let mut rows = [[setzero_si512(); 8]; 5];
+    #[cfg_attr(extract, unwritten)]
+    let mut y_hat = [[[setzero_si512(); 8]; 2]; K];
+    noise_hat::<K>(&mut rows[..K], &prfs[..K]);
+    prepare::<K>(&mut y_hat, &rows, FOR_INVERSE);
     for i in 0..K {
         ntt::inner_product::<K>(&mut rows[i], &a[i], &y_hat);
     }

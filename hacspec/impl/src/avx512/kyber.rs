@@ -50,7 +50,7 @@ fn hash_ciphertext<const K: usize>(c: &[U8]) -> [U8; 64] {
 #[hax_lib::requires(pk.len() == ek_size(K) && sk.len() == dk_size(K))]
 pub fn keypair<const K: usize>(pk: &mut [U8], sk: &mut [U8], coins: &[U8; 64]) {
     let seeds = sponges::hash::<4, RATE_512>(&coins[..32], SHA3_SUFFIX as u64);
-    mlkem::encoded_keys::<K>(pk, sk, &seeds, &coins[32..]);
+    mlkem::key_gen::<K>(pk, sk, &mut [], &seeds, &coins[32..]);
 }
 
 /// Checks a public key, and encapsulates a secret to it.

@@ -13,7 +13,6 @@ use tacit_vector::{cmplt_epu16_mask, load, set1_epi16, setzero_si512, store, ter
 use super::keccak::States;
 use super::kpke;
 use super::sample::{self, prf_blocks};
-use super::serialize::SLACK;
 use super::sponges::{self, Buffer, FIRST, SECOND, copy, padded_size};
 use crate::compare::{differ, equal};
 use crate::field::Q;
@@ -32,6 +31,13 @@ pub(super) fn modulus_check<const K: usize>(t_hat: &[Poly; K]) -> bool {
     // Public, since the key is: only its type says otherwise.
     let verdict = below_q.declassify();
     verdict == 0xffff_ffff
+}
+
+/// t and s, from a decapsulation key.
+#[hax_lib::requires(vectors.len() >= 2 && dk.len() == dk_size(K))]
+pub(super) fn decode_vectors<const K: usize>(vectors: &mut [[Poly; K]], dk: &[U8]) {
+    kpke::decode_vector::<K>(&mut vectors[0], &dk[384 * K..768 * K]);
+    kpke::decode_vector::<K>(&mut vectors[1], &dk[..384 * K]);
 }
 
 /// ek, padded for H.
@@ -58,35 +64,19 @@ pub(super) fn key_seeds<const K: usize>(coins: &[U8; 64]) -> [U8; 64] {
     sponges::hash::<4, RATE_512>(&coins[..32], K as u64 | (SHA3_SUFFIX as u64) << 8)
 }
 
-/// ML-KEM.KeyGen_internal (Algorithm 16), given ρ ‖ σ. It leaves A in `a`.
-#[hax_lib::requires(dk.len() == dk_size(K) && a.len() == K && z.len() == 32)]
-pub(super) fn key_gen<const K: usize>(
-    dk: &mut [U8],
-    a: &mut [[Poly; K]],
-    seeds: &[U8; 64],
-    z: &[U8],
-) {
-    #[cfg_attr(extract, unwritten)]
-    let mut ek = [U8(0); padded_size(4)];
-    let mut hash = [U8(0); 32];
-    kpke::key_gen::<K>(&mut ek, &mut dk[..384 * K + SLACK], &mut hash, a, seeds);
-    copy(&mut dk[384 * K..768 * K + 32], &ek[..ek_size(K)]);
-    dk[768 * K + 32..768 * K + 64].copy_from_slice(&hash);
-    dk[768 * K + 64..].copy_from_slice(z);
-}
-
-/// The same, for a caller that wants ek and not A.
+/// ML-KEM.KeyGen_internal (Algorithm 16), given ρ ‖ σ. It leaves Aᵀ in `kept` unless that is empty.
 #[hax_lib::requires(ek.len() == ek_size(K) && dk.len() == dk_size(K) && z.len() == 32)]
-pub(super) fn encoded_keys<const K: usize>(
+#[hax_lib::requires(kept.is_empty() || kept.len() == K)]
+pub(super) fn key_gen<const K: usize>(
     ek: &mut [U8],
     dk: &mut [U8],
+    kept: &mut [[Poly; K]],
     seeds: &[U8; 64],
     z: &[U8],
 ) {
-    #[cfg_attr(extract, unwritten)]
-    let mut a = [[[I16(0); N]; K]; K];
-    key_gen::<K>(dk, &mut a, seeds, z);
+    kpke::key_gen::<K>(dk, kept, seeds, true);
     copy(ek, &dk[384 * K..768 * K + 32]);
+    dk[768 * K + 64..].copy_from_slice(z);
 }
 
 /// Algorithm 17, lines 1 and 2, on m ‖ H(ek), beside the long messages, which it finishes. The
@@ -268,7 +258,7 @@ pub(super) fn decaps<const K: usize>(
 /// Makes a key pair from the coins d ‖ z.
 #[hax_lib::requires(pk.len() == ek_size(K) && sk.len() == dk_size(K))]
 pub fn keypair<const K: usize>(pk: &mut [U8], sk: &mut [U8], coins: &[U8; 64]) {
-    encoded_keys::<K>(pk, sk, &key_seeds::<K>(coins), &coins[32..]);
+    key_gen::<K>(pk, sk, &mut [], &key_seeds::<K>(coins), &coins[32..]);
 }
 
 /// Samples Aᵀ, and leaves H(ek) in `states` as the first long message. `buffer` is scratch space.
@@ -341,14 +331,20 @@ pub fn dec<const K: usize>(ss: &mut [U8; 32], ct: &[u8], sk: &[U8]) -> u32 {
 #[hax_lib::requires(pk.len() == ek_size(K))]
 pub fn public_key<const K: usize>(pk: &mut [U8], seed: &[U8; 64]) {
     #[cfg_attr(extract, unwritten)]
-    let mut ek = [U8(0); padded_size(4)];
+    let mut largest = [U8(0); dk_size(4)];
+    let dk = &mut largest[..dk_size(K)];
+    kpke::key_gen::<K>(dk, &mut [], &key_seeds::<K>(seed), false);
+    copy(pk, &dk[384 * K..768 * K + 32]);
+}
+
+/// `decaps`, given Aᵀ and dk. Its vectors are not on the stack before they must be.
+#[hax_lib::requires(c.len() == ciphertext_size(K) && a.len() == K && dk.len() == dk_size(K))]
+#[inline(never)]
+fn decaps_fresh<const K: usize>(key: &mut [U8; 32], c: &[U8], a: &[[Poly; K]], dk: &[U8]) {
     #[cfg_attr(extract, unwritten)]
-    let mut dk = [U8(0); padded_size(4)];
-    #[cfg_attr(extract, unwritten)]
-    let mut a = [[[I16(0); N]; K]; K];
-    let seeds = key_seeds::<K>(seed);
-    kpke::key_gen::<K>(&mut ek, &mut dk[..384 * K + SLACK], &mut [], &mut a, &seeds);
-    copy(pk, &ek[..ek_size(K)]);
+    let mut vectors = [[[I16(0); N]; K]; 2];
+    decode_vectors::<K>(&mut vectors, dk);
+    decaps::<K>(key, c, a, &vectors[0], &vectors[1], &dk[768 * K + 32..]);
 }
 
 /// Decapsulates with the key that the coins d ‖ z give.
@@ -358,19 +354,8 @@ pub fn dec_seed<const K: usize>(ss: &mut [U8; 32], ct: &[u8], seed: &[U8; 64]) {
     let mut largest = [U8(0); dk_size(4)];
     #[cfg_attr(extract, unwritten)]
     let mut a = [[[I16(0); N]; K]; K];
-    #[cfg_attr(extract, unwritten)]
-    let mut vectors = [[[I16(0); N]; K]; 2];
     let dk = &mut largest[..dk_size(K)];
-    key_gen::<K>(dk, &mut a, &key_seeds::<K>(seed), &seed[32..]);
-    kpke::transpose::<K>(&mut a);
-    kpke::decode_vector::<K>(&mut vectors[0], &dk[384 * K..768 * K]);
-    kpke::decode_vector::<K>(&mut vectors[1], &dk[..384 * K]);
-    decaps::<K>(
-        ss,
-        ct.classify_ref(),
-        &a,
-        &vectors[0],
-        &vectors[1],
-        &dk[768 * K + 32..],
-    );
+    kpke::key_gen::<K>(dk, &mut a, &key_seeds::<K>(seed), true);
+    dk[768 * K + 64..].copy_from_slice(&seed[32..]);
+    decaps_fresh::<K>(ss, ct.classify_ref(), &a, dk);
 }

@@ -5,8 +5,9 @@
 //! top, and the seventh restores the order. One polynomial cannot keep the processor busy, so each
 //! layer runs over several.
 
+use libcrux_secrets::I16;
 use tacit_spec::mlkem::ntt::{GAMMAS, ZETAS};
-use tacit_spec::mlkem::parameters::Q;
+use tacit_spec::mlkem::parameters::{N, Q};
 use tacit_vector::{
     Vector, add_epi16, constant, dpwssd_epi32, load, mullo_epi16, permutex2var_epi16,
     permutexvar_epi8, set1_epi16, setzero_si512, sub_epi16,
@@ -151,23 +152,33 @@ pub fn prepare(factor: &mut Factor, f: &Vectors, scale: i16) {
     }
 }
 
-/// The sum of MultiplyNTTs(fⱼ, gⱼ) (Algorithms 11 and 12), for fⱼ at most 2¹². It is reduced once,
-/// to at most 2K · 2¹² · 2497 / R + q / 2 < 2914.
-#[hax_lib::requires(K <= 4)]
+/// Vector i of the sum of MultiplyNTTs(fⱼ, gⱼ) (Algorithms 11 and 12), for fⱼ at most 2¹². It is
+/// reduced once, to at most 2K · 2¹² · 2497 / R + q / 2 < 2914.
+#[hax_lib::requires(K <= 4 && LENGTH >= N && f.len() >= K && i < 8)]
+#[inline(always)]
+pub fn product<const K: usize, const LENGTH: usize>(
+    f: &[[I16; LENGTH]],
+    g: &[Factor; K],
+    i: usize,
+) -> Vector {
+    let mut even = setzero_si512();
+    let mut odd = setzero_si512();
+    #[cfg_attr(extract, unroll)]
+    for j in 0..K {
+        let a = load(&f[j][32 * i..32 * i + 32]);
+        even = dpwssd_epi32(even, a, g[j][0][i]);
+        odd = dpwssd_epi32(odd, a, g[j][1][i]);
+    }
+    let low = permutex2var_epi16(even, constant(&HALVES[0]), odd);
+    let high = permutex2var_epi16(even, constant(&HALVES[1]), odd);
+    montgomery(high, mullo_epi16(low, set1_epi16(Q_INVERSE)))
+}
+
+/// All of that sum.
 #[inline(never)]
 pub fn inner_product<const K: usize>(sum: &mut Vectors, f: &[Poly; K], g: &[Factor; K]) {
     #[cfg_attr(extract, unroll)]
     for i in 0..8 {
-        let mut even = setzero_si512();
-        let mut odd = setzero_si512();
-        #[cfg_attr(extract, unroll)]
-        for j in 0..K {
-            let a = load(&f[j][32 * i..32 * i + 32]);
-            even = dpwssd_epi32(even, a, g[j][0][i]);
-            odd = dpwssd_epi32(odd, a, g[j][1][i]);
-        }
-        let low = permutex2var_epi16(even, constant(&HALVES[0]), odd);
-        let high = permutex2var_epi16(even, constant(&HALVES[1]), odd);
-        sum[i] = montgomery(high, mullo_epi16(low, set1_epi16(Q_INVERSE)));
+        sum[i] = product::<K, N>(f, g, i);
     }
 }

@@ -22,9 +22,10 @@ use crate::sha3::{RATE_128, RATE_256};
 /// The most entries of a batch.
 pub const BATCH: usize = 6;
 
-/// The coefficients that each way has found. Whole vectors are stored, so there is room for one
-/// past the end.
-pub type Slots = [[I16; N + 32]; BATCH];
+/// Whole vectors are stored in a slot, so it has room for one past the end.
+pub const SLOT: usize = N + 32;
+/// The coefficients that each way has found.
+pub type Slots = [[I16; SLOT]; BATCH];
 /// How many each has found, up to N.
 pub type Counts = [usize; BATCH];
 
@@ -89,7 +90,7 @@ pub fn start_entries<const K: usize>(states: &mut States, rho: &[U8], first: usi
 /// bit in `fresh`. The result is the new count.
 #[hax_lib::requires(count <= N)]
 #[inline(always)]
-fn accept(slot: &mut [I16; N + 32], count: usize, bytes: Vector, fresh: u32) -> usize {
+fn accept(slot: &mut [I16; SLOT], count: usize, bytes: Vector, fresh: u32) -> usize {
     let candidates = and_si512(unpack::<12>(bytes, 0, 0), set1_epi16(0xfff));
     // Public, since this way has absorbed only ρ and two indices.
     let below_q = cmplt_epu16_mask(candidates, set1_epi16(Q)).declassify();
@@ -123,55 +124,43 @@ pub fn parse(slots: &mut Slots, counts: &mut Counts, states: &States, count: usi
     }
 }
 
+/// Whether one of the first `count` ways has fewer coefficients than `goal`.
+#[hax_lib::requires(count <= BATCH)]
 #[inline(always)]
-fn total(counts: &Counts) -> usize {
-    counts[0] + counts[1] + counts[2] + counts[3] + counts[4] + counts[5]
+fn falls_short(counts: &Counts, count: usize, goal: usize) -> bool {
+    for way in 0..count {
+        if counts[way] < goal {
+            return true;
+        }
+    }
+    false
 }
 
-/// Takes steps until the first `count` slots are full. The other arguments and the result are those
-/// of `sponges::step`.
-#[hax_lib::requires(count <= BATCH)]
+/// Takes steps until the first `count` slots have `goal` coefficients. The other arguments and the
+/// result are those of `sponges::step`.
+#[hax_lib::requires(count <= BATCH && goal <= N)]
+#[allow(clippy::too_many_arguments, reason = "a struct cannot hold references")]
 pub fn fill(
     slots: &mut Slots,
     counts: &mut Counts,
     count: usize,
+    goal: usize,
     states: &mut States,
     first: &[U8],
     second: &[U8],
     absorbed: usize,
 ) -> usize {
     let mut done = absorbed;
-    while total(counts) < N * count {
+    while falls_short(counts, count, goal) {
         done = sponges::step(states, first, second, done);
         parse(slots, counts, states, count);
     }
     done
 }
 
-/// Puts `count` entries of A, from `first` on, into A or into its transpose.
-#[hax_lib::requires(a.len() == K && count <= BATCH && first + count <= K * K)]
-pub fn keep_entries<const K: usize>(
-    a: &mut [[Poly; K]],
-    slots: &Slots,
-    first: usize,
-    count: usize,
-    transposed: bool,
-) {
-    for way in 0..count {
-        // This is a division by K.
-        let row = ((first + way) * (256 / K + 1)) / 256;
-        let column = first + way - K * row;
-        if transposed {
-            copy_polynomial(&mut a[column][row], &slots[way][..N]);
-        } else {
-            copy_polynomial(&mut a[row][column], &slots[way][..N]);
-        }
-    }
-}
-
 /// A copy in whole vectors.
 #[hax_lib::requires(from.len() == N)]
-#[inline(always)]
+#[inline(never)]
 pub fn copy_polynomial(to: &mut Poly, from: &[I16]) {
     #[cfg_attr(extract, unroll)]
     for i in 0..8 {
@@ -194,7 +183,7 @@ pub fn matrix<const K: usize>(
     second: &[U8],
 ) -> usize {
     #[cfg_attr(extract, unwritten)]
-    let mut slots = [[I16(0); N + 32]; BATCH];
+    let mut slots = [[I16(0); SLOT]; BATCH];
     let mut absorbed: usize = 0;
     sponges::clear(states);
     // There are 4, 9 or 16 entries.
@@ -206,12 +195,18 @@ pub fn matrix<const K: usize>(
             &mut slots,
             &mut counts,
             count,
+            N,
             states,
             first,
             second,
             absorbed,
         );
-        keep_entries::<K>(a, &slots, BATCH * batch, count, true);
+        for way in 0..count {
+            // This is a division by K.
+            let row = (BATCH * batch + way) * (256 / K + 1) / 256;
+            let column = BATCH * batch + way - K * row;
+            copy_polynomial(&mut a[column][row], &slots[way][..N]);
+        }
     }
     absorbed
 }
