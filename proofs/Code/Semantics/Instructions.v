@@ -1,4 +1,5 @@
-(** The x86-64 instructions that the Jasmin code uses, under Jasmin's names.
+(** The x86-64 instructions that the Jasmin code uses, under Jasmin's names, and those of AVX-512,
+    whose operands stand in the order of their C intrinsics.
     Trusted: this file holds definitions only. *)
 
 From Tacit Require Export Code.Semantics.Integers.
@@ -14,7 +15,11 @@ Inductive instruction :=
 | VPSHUFB_256 | VPSHUFD_128 | VPSIGN_16u16 | VPSLLV_4u64 | VPSLL_16u16 | VPSLL_4u64 | VPSLL_8u32
 | VPSRA_16u16 | VPSRL_16u16 | VPSRL_4u64 | VPSRL_8u32 | VPSUB_16u16 | VPUNPCKH_2u64 | VPUNPCKH_4u64
 | VPUNPCKH_8u32 | VPUNPCKL_2u64 | VPUNPCKL_32u8 | VPUNPCKL_4u64 | VPUNPCKL_8u32 | VPXOR_128
-| VPXOR_256 | VSHUFPS_256.
+| VPXOR_256 | VSHUFPS_256
+| VPADD_32u16 | VPAND_512 | VPBLENDMQ_512 | VPBROADCAST_32u16 | VPBROADCAST_8u64 | VPCMPLTU_32u16
+| VPCOMPRESSW_512 | VPDPWSSD_512 | VPERMB_512 | VPERMT2D_512 | VPERMT2W_512 | VPMINU_32u16
+| VPMULHRS_32u16 | VPMULH_32u16 | VPMULL_32u16 | VPMULTISHIFTQB_512 | VPROL_8u64 | VPSLLV_16u32
+| VPSUB_32u16 | VPTERNLOG_512 | VPXOR_512.
 
 Definition lane (bits v i : Z) : Z := low_bits bits (Z.shiftr v (bits * i)).
 Definition short (v i : Z) : Z := signed_bits 16 (lane 16 v i).
@@ -52,6 +57,25 @@ Definition choose_half (a b choice : Z) : Z :=
   if Z.testbit choice 3 then 0
   else lane 128 (if Z.testbit choice 1 then b else a) (low_bits 1 choice).
 
+(** Each lane of [indices] picks one of the first [choices] lanes of [table]. *)
+Definition permuted (bits : Z) (lanes : nat) (choices table indices : Z) : Z :=
+  each_lane bits lanes (fun i => lane bits table (i mod choices)) indices.
+
+(** The 16-bit lanes whose bits are set in the mask, in order, and then zeros. *)
+Definition compressed (mask a : Z) : Z :=
+  from_digits 16 (map (lane 16 a) (filter (Z.testbit mask) (map Z.of_nat (seq 0 32)))).
+
+(** Each byte of [offsets] picks the eight bits of [word] from there on, around its end. *)
+Definition bytes_at (offsets word : Z) : Z :=
+  each_lane 8 8 (fun i => Z.shiftr (from_digits 64 [word; word]) (i mod 64)) offsets.
+
+(** Bits x, y and z of the operands give bit 4x + 2y + z of the table. *)
+Definition ternary_logic (a b c table : Z) : Z :=
+  let choose x one zero := Z.lor (Z.land x one) (Z.ldiff zero x) in
+  let row i := if Z.testbit table i then Z.ones 512 else 0 in
+  let by_c i := choose c (row (i + 1)) (row i) in
+  choose a (choose b (by_c 6) (by_c 4)) (choose b (by_c 2) (by_c 0)).
+
 (** SHA-NI, in the terms of FIPS 180-4, section 4.1.2. *)
 Section Sha256.
   Let word := lane 32.
@@ -86,10 +110,10 @@ End Sha256.
 Definition compute (i : instruction) (operands : list Z) : Z :=
   let '(a, b, c) := (nth 0 operands 0, nth 1 operands 0, nth 2 operands 0) in
   match i with
-  | VPAND_128 | VPAND_256 => Z.land a b
+  | VPAND_128 | VPAND_256 | VPAND_512 => Z.land a b
   | VPANDN_128 | VPANDN_256 => Z.ldiff b a
   | VPOR_128 | VPOR_256 => Z.lor a b
-  | VPXOR_128 | VPXOR_256 => Z.lxor a b
+  | VPXOR_128 | VPXOR_256 | VPXOR_512 => Z.lxor a b
   | set0_128 | set0_256 => 0
   | BSWAP_32 => from_digits 8 (rev (digits 8 4 a))
   | BSWAP_64 => from_digits 8 (rev (digits 8 8 a))
@@ -152,4 +176,25 @@ Definition compute (i : instruction) (operands : list Z) : Z :=
   | SHA256RNDS2 => two_rounds a b c
   | SHA256MSG1 => message_1 a b
   | SHA256MSG2 => message_2 a b
+  | VPTERNLOG_512 => ternary_logic a b c (nth 3 operands 0)
+  | VPBROADCAST_32u16 => vector 16 32 (fun _ => a)
+  | VPBROADCAST_8u64 => vector 64 8 (fun _ => a)
+  | VPADD_32u16 => lanewise 16 32 Z.add a b
+  | VPSUB_32u16 => lanewise 16 32 Z.sub a b
+  | VPMULL_32u16 => lanewise 16 32 Z.mul a b
+  | VPMULH_32u16 => lanewise 16 32 (fun x y => Z.shiftr (short x 0 * short y 0) 16) a b
+  | VPMULHRS_32u16 => lanewise 16 32 (fun x y => Z.shiftr (short x 0 * short y 0 + 16384) 15) a b
+  | VPDPWSSD_512 =>
+      let products x y := short x 0 * short y 0 + short x 1 * short y 1 in
+      lanewise 32 16 Z.add a (lanewise 32 16 products b c)
+  | VPMINU_32u16 => lanewise 16 32 Z.min a b
+  | VPCMPLTU_32u16 => vector 1 32 (fun i => Z.b2z (lane 16 a i <? lane 16 b i))
+  | VPROL_8u64 => each_lane 64 8 (fun x => rotate_left 64 x (b mod 64)) a
+  | VPSLLV_16u32 => lanewise 32 16 (fun x y => Z.shiftl x (count y)) a b
+  | VPBLENDMQ_512 => vector 64 8 (fun i => lane 64 (if Z.testbit a i then c else b) i)
+  | VPCOMPRESSW_512 => compressed a b
+  | VPERMB_512 => permuted 8 64 64 b a
+  | VPERMT2W_512 => permuted 16 32 64 (from_digits 512 [a; c]) b
+  | VPERMT2D_512 => permuted 32 16 32 (from_digits 512 [a; c]) b
+  | VPMULTISHIFTQB_512 => lanewise 64 8 bytes_at a b
   end.
