@@ -99,12 +99,12 @@ static TACIT_TARGET_AVX2 void tacit_wipe_vectors(void) {
 // Clears the vector and mask registers, and then the stack, faster than memset would. The size is
 // a multiple of 256.
 static TACIT_NEVER_INLINE TACIT_TARGET_AVX512 void tacit_wipe_wide(uint8_t *stack, size_t size) {
-  // VZEROALL reaches neither the upper sixteen registers nor the masks.
+  // VZEROALL reaches neither the upper sixteen registers nor the masks. {%%|} suits both dialects.
   __asm__ volatile(".irp n, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31\n"
-                   "vpxord %%zmm\\n, %%zmm\\n, %%zmm\\n\n"
+                   "vpxord {%%|}zmm\\n, {%%|}zmm\\n, {%%|}zmm\\n\n"
                    ".endr\n"
                    ".irp n, 0, 1, 2, 3, 4, 5, 6, 7\n"
-                   "kxorw %%k\\n, %%k\\n, %%k\\n\n"
+                   "kxorw {%%|}k\\n, {%%|}k\\n, {%%|}k\\n\n"
                    ".endr"
                    :
                    :

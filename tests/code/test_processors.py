@@ -115,6 +115,13 @@ def test_floating_point_and_vector_state_is_clean(command):
         need_to_see_ymm(server)
 
 
+@pytest.mark.parametrize("command", matrix(["-O0", "-O2", "-Os"]))
+def test_the_avx512_path_clears_its_registers(command):
+    need_path("avx512")
+    lines = run(compiled("gcc -O0", PROBES / "zmm.c", object_file(command)))
+    assert lines.decode().splitlines() == [f"0 {32 * 64 + 8 * 8}", "0 0", "0 0", "0 0"]
+
+
 @on_x86_linux
 @pytest.mark.parametrize(
     ("fault", "report"), [("mmx", X87_IN_USE), ("rounding", CONTROL_CHANGED), ("ymm", YMM_IN_USE)]

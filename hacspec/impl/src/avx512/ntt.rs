@@ -1,9 +1,9 @@
 //! The number-theoretic transform and products (FIPS 203, section 4.3).
 //!
-//! Every layer has the same shape: butterflies between the two halves of the polynomial, and then a
-//! shuffle of its 128 pairs of coefficients. That brings the next bit of a pair's number to the
-//! top, and the seventh restores the order. One polynomial cannot keep the processor busy, so each
-//! layer runs over several.
+//! A polynomial stays in eight registers, and every layer has the same shape: butterflies between
+//! vectors i and i + 4, and then a shuffle that brings the next layer's partners there. Whole
+//! vectors move after the first two layers, and pairs of coefficients after the other five, which
+//! leaves them in order again.
 
 use libcrux_secrets::I16;
 use tacit_spec::mlkem::ntt::{GAMMAS, ZETAS};
@@ -14,7 +14,7 @@ use tacit_vector::{
 };
 
 use super::field::{montgomery, multiply, shrink};
-use super::shuffle::{Vectors, ZIP_32, unzip, zip};
+use super::shuffle::{Vectors, copy, riffle, unriffle, unzip, zip};
 use crate::field::{Q_INVERSE, to_montgomery};
 use crate::poly::Poly;
 
@@ -42,10 +42,12 @@ const fn zetas(is_backward: bool) -> [[Twiddles; 4]; 7] {
     let mut table = [[[[0i16; 32]; 2]; 4]; 7];
     let mut i: usize = 0;
     while i < 7 * 128 {
-        // After some shuffles, as many low bits of a pair's place are the number of its block.
+        // The top two bits of a block's number come from the butterfly's, and one more from the
+        // lane's after each `zip`.
         let layer = i / 128;
         let blocks = (1u32 << layer) as usize;
-        let block = i / 2 % blocks;
+        let in_vector: usize = if layer < 2 { 1 } else { blocks / 4 };
+        let block = (i / 32 * in_vector + i % 32 / 2 % in_vector) % blocks;
         let index = if is_backward {
             2 * blocks - 1 - block
         } else {
@@ -97,42 +99,118 @@ fn twiddle(a: Vector, twiddles: &Twiddles) -> Vector {
     multiply(a, constant(&twiddles[0]), constant(&twiddles[1]))
 }
 
-/// NTT (Algorithm 9) of each polynomial. From at most q to at most q + 7 · 2497 = 20808.
+/// Butterfly i of a layer of Algorithm 9. It adds at most 2497 to the bound.
+#[hax_lib::requires(layer < 7 && i < 4)]
+#[inline(always)]
+fn butterfly(f: &mut Vectors, layer: usize, i: usize) {
+    let t = twiddle(f[i + 4], &FORWARD[layer][i]);
+    f[i + 4] = sub_epi16(f[i], t);
+    f[i] = add_epi16(f[i], t);
+}
+
+/// Undoes it, times 2. That doubles the bound, and 16 bits have room for three doublings, so every
+/// third layer brings it back to 2497.
+#[hax_lib::requires(layer < 7 && i < 4)]
+#[inline(always)]
+fn inverse_butterfly(f: &mut Vectors, layer: usize, i: usize) {
+    let sum = add_epi16(f[i], f[i + 4]);
+    f[i + 4] = twiddle(sub_epi16(f[i + 4], f[i]), &BACKWARD[layer][i]);
+    f[i] = if layer == 4 || layer == 1 {
+        shrink(sum)
+    } else {
+        sum
+    };
+}
+
+/// The NTT of M polynomials at once.
+#[hax_lib::requires(polynomials.len() >= M)]
 #[inline(never)]
-pub fn forward(polynomials: &mut [Vectors]) {
-    for layer in 0..7 {
-        for n in 0..polynomials.len() {
-            let mut f = [setzero_si512(); 8];
+fn forward_layers<const M: usize>(polynomials: &mut [Vectors]) {
+    let mut f = [[setzero_si512(); 8]; M];
+    #[cfg_attr(extract, unroll)]
+    for n in 0..M {
+        copy(&mut f[n], &polynomials[n]);
+        #[cfg_attr(extract, unroll)]
+        for layer in 0..2 {
             #[cfg_attr(extract, unroll)]
             for i in 0..4 {
-                let t = twiddle(polynomials[n][i + 4], &FORWARD[layer][i]);
-                f[i] = add_epi16(polynomials[n][i], t);
-                f[i + 4] = sub_epi16(polynomials[n][i], t);
+                butterfly(&mut f[n], layer, i);
             }
-            zip(&mut polynomials[n], &f, &ZIP_32);
+            riffle(&mut f[n]);
         }
+    }
+    for layer in 2..7 {
+        #[cfg_attr(extract, unroll)]
+        for i in 0..4 {
+            #[cfg_attr(extract, unroll)]
+            for n in 0..M {
+                butterfly(&mut f[n], layer, i);
+                zip(&mut f[n], i);
+            }
+        }
+    }
+    #[cfg_attr(extract, unroll)]
+    for n in 0..M {
+        riffle(&mut f[n]);
+        copy(&mut polynomials[n], &f[n]);
+    }
+}
+
+/// The same steps, undone from last to first.
+#[hax_lib::requires(polynomials.len() >= M)]
+#[inline(never)]
+fn inverse_layers<const M: usize>(polynomials: &mut [Vectors]) {
+    let mut f = [[setzero_si512(); 8]; M];
+    #[cfg_attr(extract, unroll)]
+    for n in 0..M {
+        copy(&mut f[n], &polynomials[n]);
+        unriffle(&mut f[n]);
+    }
+    for done in 0..5 {
+        #[cfg_attr(extract, unroll)]
+        for i in 0..4 {
+            #[cfg_attr(extract, unroll)]
+            for n in 0..M {
+                unzip(&mut f[n], i);
+                inverse_butterfly(&mut f[n], 6 - done, i);
+            }
+        }
+    }
+    #[cfg_attr(extract, unroll)]
+    for n in 0..M {
+        #[cfg_attr(extract, unroll)]
+        for done in 5..7 {
+            unriffle(&mut f[n]);
+            #[cfg_attr(extract, unroll)]
+            for i in 0..4 {
+                inverse_butterfly(&mut f[n], 6 - done, i);
+            }
+        }
+        copy(&mut polynomials[n], &f[n]);
+    }
+}
+
+/// NTT (Algorithm 9) of each polynomial. From at most q to at most q + 7 · 2497 = 20808.
+///
+/// One polynomial cannot keep the processor busy, so they go in twos.
+pub fn forward(polynomials: &mut [Vectors]) {
+    let count = polynomials.len();
+    for n in 0..count / 2 {
+        forward_layers::<2>(&mut polynomials[2 * n..2 * n + 2]);
+    }
+    if count % 2 == 1 {
+        forward_layers::<1>(&mut polynomials[count - 1..]);
     }
 }
 
 /// NTT⁻¹ (Algorithm 10) times 128, of each polynomial. From at most 4095 to at most 2 · 2497.
-#[inline(never)]
 pub fn inverse(polynomials: &mut [Vectors]) {
-    for done in 0..7 {
-        for n in 0..polynomials.len() {
-            let mut f = [setzero_si512(); 8];
-            unzip(&mut f, &polynomials[n]);
-            #[cfg_attr(extract, unroll)]
-            for i in 0..4 {
-                // Sums double the bound, and 16 bits have room for three doublings.
-                let sum = add_epi16(f[i], f[i + 4]);
-                polynomials[n][i] = if done == 2 || done == 5 {
-                    shrink(sum)
-                } else {
-                    sum
-                };
-                polynomials[n][i + 4] = twiddle(sub_epi16(f[i + 4], f[i]), &BACKWARD[6 - done][i]);
-            }
-        }
+    let count = polynomials.len();
+    for n in 0..count / 2 {
+        inverse_layers::<2>(&mut polynomials[2 * n..2 * n + 2]);
+    }
+    if count % 2 == 1 {
+        inverse_layers::<1>(&mut polynomials[count - 1..]);
     }
 }
 

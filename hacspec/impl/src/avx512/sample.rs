@@ -12,8 +12,8 @@ use tacit_vector::{
 };
 
 use super::keccak::States;
-use super::serialize::{fetch, unpack};
-use super::shuffle::transpose;
+use super::serialize::{fetch, split};
+use super::shuffle::{spread, transpose};
 use super::sponges::{self, ways};
 use crate::field::Q;
 use crate::poly::Poly;
@@ -86,12 +86,12 @@ pub fn start_entries<const K: usize>(states: &mut States, rho: &[U8], first: usi
     sponges::start::<4, RATE_128>(states, ways(0, count), rho, tails);
 }
 
-/// Algorithm 7, lines 6 to 15, on 48 bytes: appends those candidates that are below q and have a
+/// Algorithm 7, lines 6 to 15, on 48 bytes from `spread`: appends those candidates that are below q and have a
 /// bit in `fresh`. The result is the new count.
 #[hax_lib::requires(count <= N)]
 #[inline(always)]
 fn accept(slot: &mut [I16; SLOT], count: usize, bytes: Vector, fresh: u32) -> usize {
-    let candidates = and_si512(unpack::<12>(bytes, 0, 0), set1_epi16(0xfff));
+    let candidates = and_si512(split::<12>(bytes, 0), set1_epi16(0xfff));
     // Public, since this way has absorbed only ρ and two indices.
     let below_q = cmplt_epu16_mask(candidates, set1_epi16(Q)).declassify();
     let good = below_q & fresh;
@@ -112,8 +112,11 @@ pub fn parse(slots: &mut Slots, counts: &mut Counts, states: &States, count: usi
     for group in 0usize..4 {
         let first = (6 * group).min(15);
         let fresh: u32 = if group < 3 { 0xffff_ffff } else { 0xffff_0000 };
-        let mut bytes = [setzero_si512(); 8];
-        transpose(&mut bytes, &states[first..first + 8]);
+        let mut bytes = [setzero_si512(); BATCH];
+        #[cfg_attr(extract, unroll)]
+        for way in 0..BATCH {
+            bytes[way] = spread(&states[first..first + 6], way);
+        }
         #[cfg_attr(extract, unroll)]
         for way in 0..BATCH {
             if way < count {

@@ -85,16 +85,15 @@ fn add_to_bytes(bytes: Vector, amount: i16) -> Vector {
     add_epi16(bytes, set1_epi16(0x101 * amount))
 }
 
-/// The 32 numbers of D bits that start `skip` bytes into a vector, each shifted left by `lift`.
-/// Their other bits are junk.
-#[hax_lib::requires(skip + 4 * D <= 64 && 0 <= lift && lift < 16)]
+/// The four numbers of D bits in each 64-bit lane, each shifted left by `lift`. Their other bits
+/// are junk.
+#[hax_lib::requires(0 <= lift && lift < 16)]
 #[inline(always)]
-pub fn unpack<const D: usize>(bytes: Vector, skip: usize, lift: i16) -> Vector {
-    let lanes = permutexvar_epi8(add_to_bytes(constant(&SPREAD[D]), skip as i16), bytes);
+pub fn split<const D: usize>(lanes: Vector, lift: i16) -> Vector {
     multishift_epi64_epi8(add_to_bytes(constant(&OFFSETS[D]), -lift), lanes)
 }
 
-/// `unpack` for vector i of a polynomial. It reads nothing past the end of `bytes`.
+/// Vector i of an encoded polynomial, as `split` gives it. It reads nothing past the end of `bytes`.
 #[hax_lib::requires(bytes.len() >= 64 && bytes.len() >= 32 * D && i < 8)]
 #[inline(always)]
 pub fn fetch<const D: usize>(bytes: &[U8], i: usize, lift: i16) -> Vector {
@@ -105,7 +104,11 @@ pub fn fetch<const D: usize>(bytes: &[U8], i: usize, lift: i16) -> Vector {
         4 * D * i
     };
     let start = wanted.min(bytes.len() - 64);
-    unpack::<D>(load(&bytes[start..start + 64]), 4 * D * i - start, lift)
+    let indices = add_to_bytes(constant(&SPREAD[D]), (4 * D * i - start) as i16);
+    split::<D>(
+        permutexvar_epi8(indices, load(&bytes[start..start + 64])),
+        lift,
+    )
 }
 
 /// ByteDecode₁₂ (Algorithm 6), without the reduction mod q.
