@@ -22,19 +22,19 @@
 // and 4. Without the optimiser, each intrinsic keeps its operands on the stack.
 // clang-format off
 #define TACIT_STACKS_AVX512(define)                                                                \
-  define(mlkem_keypair, 18, 19, 20)                                                                \
-  define(mlkem_enc, 15, 20, 26)                                                                    \
-  define(mlkem_dec, 18, 23, 29)                                                                    \
-  define(mlkem_public_key, 21, 22, 23)                                                             \
-  define(mlkem_dec_seed, 23, 26, 33)                                                               \
+  define(mlkem_keypair, 18, 19, 21)                                                                \
+  define(mlkem_enc, 16, 20, 25)                                                                    \
+  define(mlkem_dec, 20, 24, 29)                                                                    \
+  define(mlkem_public_key, 22, 23, 24)                                                             \
+  define(mlkem_dec_seed, 24, 27, 32)                                                               \
   define(expanded_expand_public, 10, 10, 10)                                                       \
   define(expanded_expand_secret, 10, 10, 10)                                                       \
-  define(expanded_keypair_expanded, 21, 22, 23)                                                    \
-  define(expanded_enc_expanded, 12, 14, 16)                                                        \
-  define(expanded_dec_expanded, 13, 15, 17)                                                        \
-  define(kyber_keypair, 18, 19, 20)                                                                \
-  define(kyber_enc, 15, 20, 26)                                                                    \
-  define(kyber_dec, 18, 23, 29)
+  define(expanded_keypair_expanded, 22, 23, 24)                                                    \
+  define(expanded_enc_expanded, 13, 14, 15)                                                        \
+  define(expanded_dec_expanded, 15, 16, 17)                                                        \
+  define(kyber_keypair, 18, 19, 21)                                                                \
+  define(kyber_enc, 17, 21, 26)                                                                    \
+  define(kyber_dec, 20, 24, 29)
 // clang-format on
 #if !defined(__OPTIMIZE__)
 #define TACIT_STACK_SLACK_AVX512 20480

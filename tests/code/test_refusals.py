@@ -3,6 +3,7 @@
 import pytest
 
 from extraction import ir, wellformed
+from extraction.hacspec.instructions import FEATURES
 from tests.code.harness.snippets import snippet_to_c
 
 
@@ -10,10 +11,10 @@ def body(code):
     return f"pub fn f(out: &mut [U32; 8], s: U32, p: u32, bytes: &[U8]) {{\n{code}\n}}"
 
 
-def assert_refused(folder, source, reason):
+def assert_refused(folder, source, reason, features=()):
     [line] = [n for n, text in enumerate(source.split("\n"), 1) if text.endswith("//!")]
     with pytest.raises(ir.Refusal, match=f"^lib.rs:{line}: .*{reason}"):
-        snippet_to_c(folder, source.replace("//!", ""))
+        snippet_to_c(folder, source.replace("//!", ""), features=features)
 
 
 # `X` is the secret `s` in one test, and the public `p` in the other.
@@ -134,6 +135,9 @@ STATEMENTS = [
     ("while s.declassify() > 0 {}", "needs a temporary"),
     ("out[bytes.len().min(7)] = s;", "needs a temporary"),
     ("let x = p + if p > 0 { out[0] = s; 1 } else { 2 };", "one expression only"),
+    ("#[cfg_attr(extract, unwritten)] let x = [p; 2];", "array of zeros"),
+    ("#[cfg_attr(extract, unwritten)] out.fill(U32(0));", "array of zeros"),
+    ("let x = tacit_vector::set1_epi16(1);", "an instruction in portable code"),
     ("let x = = p;", "syntax error"),
 ]
 
@@ -141,6 +145,24 @@ STATEMENTS = [
 @pytest.mark.parametrize(("statement", "reason"), STATEMENTS)
 def test_a_statement_outside_the_subset(tmp_path, statement, reason):
     assert_refused(tmp_path, body(f"out[0] = s;\n{statement} //!"), reason)
+
+
+VECTOR_STATEMENTS = [
+    ("let w = x86::load(&bytes[..32]);", "not the numbers of one vector"),
+    ("let w = x86::load(bytes);", "not the numbers of one vector"),
+    ("x86::store(&mut bytes[..64], v);", "`bytes` may not be written"),
+    ("let w = x86::div_epi16(v, v);", "unsupported function"),
+    ("let w = x86::rol_epi64(v);", "unsupported function"),
+    ("let w = x86::rol_epi64(v, p as u8);", "not known at compile time"),
+    ("let w = x86::add_epi16(v, p);", "wrong operands"),
+    ("if x86::cmplt_epu16_mask(v, v) == 0 {}", "a branch depends on a secret"),
+]
+
+
+@pytest.mark.parametrize(("statement", "reason"), VECTOR_STATEMENTS)
+def test_a_wrong_use_of_a_vector(tmp_path, statement, reason):
+    source = body(f"let v = x86::load(&bytes[..64]);\n{statement} //!")
+    assert_refused(tmp_path, f"use tacit_vector as x86; {source}", reason, FEATURES)
 
 
 ITEMS = [

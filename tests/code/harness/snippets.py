@@ -1,5 +1,7 @@
 """Extracts a piece of Rust, as the crate `sample`."""
 
+from dataclasses import replace
+
 from extraction.hacspec import extract
 from extraction.hacspec.crates import Crates
 from extraction.pipeline import to_c
@@ -8,6 +10,7 @@ from extraction.pipeline import to_c
 PRELUDE = "use libcrux_secrets::{CastOps, Declassify, U8, U32}; "
 
 
-def snippet_to_c(folder, source, encode=str.encode):
+def snippet_to_c(folder, source, encode=str.encode, features=()):
     (folder / "lib.rs").write_bytes(encode(PRELUDE + source))
-    return to_c(extract(Crates(folder, {"sample": folder / "lib.rs"}), "sample", "", ["sample"]))
+    module = extract(Crates(folder, {"sample": folder / "lib.rs"}), "sample", "", ["sample"])
+    return to_c(replace(module, features=features))
