@@ -18,9 +18,15 @@ from extraction.coq.assertions import (
     ordered,
 )
 from extraction.coq.avx2_contracts import avx2
+from extraction.coq.avx512_contracts import avx512
 from extraction.coq.functions import FunctionPrinter
 from extraction.coq.hash_contracts import portable, sha_ni
 from extraction.coq.layout import cells, slots
+
+
+def _numbers(module: ir.Module) -> dict[str, int]:
+    values = ((constant.name, constant.value) for constant in module.constants)
+    return {name: v.value for name, v in values if isinstance(v, ir.Literal)}
 
 
 def _annotations(module: ir.Module) -> Annotations:
@@ -30,8 +36,9 @@ def _annotations(module: ir.Module) -> Annotations:
         case "sha256_shani":
             return sha_ni()
         case "mlkem_avx2":
-            values = ((constant.name, constant.value) for constant in module.constants)
-            return avx2({name: v.value for name, v in values if isinstance(v, ir.Literal)})
+            return avx2(_numbers(module))
+        case "mlkem_avx512":
+            return avx512(_numbers(module))
     return Annotations({}, {})
 
 

@@ -124,7 +124,7 @@ Section Body.
         readable (seen w) ;;; yield None
     | Length x stride =>
         d <~ expect "an unknown variable" (shape_of s x) ;;
-        yield (if stride =? 1 then Some (count d) else None)
+        n <~ elements (count d) stride ;; yield (Some n)
     | Binary op t a b => x <~ reckon s a ;; y <~ reckon s b ;; calculate size_bits op t x y
     | Cast t a =>
         x <~ reckon s a ;; match x with Some x => wrapped size_bits t x | None => yield None end
@@ -189,7 +189,7 @@ Section Body.
     | Copy target source =>
         a <~ look s target ;; b <~ look s source ;; insist "an overlap" (distinct a b) ;;;
         readable (seen b) ;;; fill f s a (count (seen b)) (entry (seen b) 0)
-    | Clear p => a <~ look s p ;; fill f s a (count (seen a)) (Some (fixed 0))
+    | Clear p => a <~ look s p ;; proceed (overwrite f s a (cleared (count (seen a))))
     | Do g arguments =>
         given <~ survey s arguments ;; insist "an overlap" (separate given) ;;;
         final <~ transform g (shapes given) ;; proceed (write_back f s given final)

@@ -161,9 +161,10 @@ Section Expressions.
       note (exists zs, cells (fst held) = map Some zs) as [zs ->]; [now apply numbers_complete |].
       unfold word_in. rewrite numbers_map. now apply follows_yield.
     - (* Length *)
-      intros x stride P now. apply follows_expect. intros d found. apply follows_yield.
-      intros v all%now. destruct (Z.eqb_spec stride 1) as [-> |]; [| exact I].
-      rewrite Z.div_1_r. apply (shape_of_sound _ _ _ _ _ found all).
+      intros x stride P now. apply follows_expect. intros d found.
+      step (elements_sound _ _ _ (Z.of_nat (length (get st x)))) as n.
+      { intros v all%now. apply (shape_of_sound _ _ _ _ _ found all). }
+      apply follows_yield. now pointwise.
     - (* Binary *)
       intros op t a left b right P now. pace left as x i. pace right as y j.
       apply follows_leak, calculate_sound. now pointwise.

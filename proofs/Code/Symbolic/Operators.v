@@ -37,6 +37,20 @@ Definition quotient (a : linear) (d : Z) : search linear :=
 Definition truncated (a : linear) (d : Z) : search linear :=
   demand "a negative dividend" (fixed 0) a ;;; quotient a d.
 
+(** How many elements of [stride] cells there are in so many cells. *)
+Definition elements (cells : linear) (stride : Z) : search linear :=
+  match as_number cells with
+  | Some n => yield (fixed (n / stride))
+  | None => if stride =? 1 then yield cells else quotient cells stride
+  end.
+
+(** A mask leaves no more than there was. *)
+Definition masked (a : linear) : search tracked :=
+  known <~ recollect ;;
+  if entailed known (fixed 0) a
+  then c <~ fresh ;; suppose (fixed 0) c ;;; suppose c a ;;; yield (Some c)
+  else yield None.
+
 Definition as_range (a : tracked) : range :=
   match (a <-? a ;; as_number a) with Some z => exactly z | None => Any end.
 
@@ -130,6 +144,35 @@ Proof.
   intros q _ v [<-%value natural] [positive ->]. evaluate. rewrite Z.quot_div_nonneg; lia.
 Qed.
 
+Lemma elements_sound (P : condition) cells stride n :
+  (forall v, P v -> eval v cells = n) ->
+  finds P (elements cells stride) (fun q v => eval v q = n / stride).
+Proof.
+  intros value. unfold elements. destruct (as_number cells) eqn:number.
+  - apply as_number_sound in number as ->. apply follows_yield. now intros v <-%value.
+  - destruct (Z.eqb_spec stride 1) as [-> | _].
+    + apply follows_yield. now rewrite Z.div_1_r.
+    + eapply follows_weaken; [apply quotient_sound, value | now pointwise].
+Qed.
+
+Lemma and_below x y : 0 <= x -> 0 <= Z.land x y <= x.
+Proof.
+  intros natural. apply Z.ldiff_le; [assumption |]. apply Z.bits_inj'. intros i _.
+  rewrite Z.ldiff_spec, Z.land_spec, Z.bits_0. now destruct (Z.testbit x i), (Z.testbit y i).
+Qed.
+
+Lemma masked_sound (P : condition) a x y :
+  (forall v, P v -> eval v a = x) -> follows P (masked a) (Done (Z.land x y)) stands.
+Proof.
+  intros value. step finds_recollect as known.
+  destruct (entailed _ _ _) eqn:shown; [| now apply follows_yield].
+  note (0 <= x) as between%(and_below x y).
+  { rewrite <- (value v) by assumption. now apply (entailed_sound v) in shown. }
+  step (finds_fresh _ (Z.land x y)) as c.
+  do 2 (step finds_suppose as ?; [pointwise; evaluate; rewrite ?(value v) by assumption; lia |]).
+  apply follows_yield. now pointwise.
+Qed.
+
 Lemma as_range_sound a z v : stands a z v -> within (as_range a) z.
 Proof.
   unfold as_range. destruct a as [a |]; [| easy]. destruct (as_number a) eqn:number; [| easy].
@@ -188,6 +231,7 @@ Section Platform.
     | Minus => Some (checked t (minus a b))
     | Times => option_map (checked t) (product a b)
     | WrappingTimes => option_map (wrapped t) (product a b)
+    | And => if as_number a then None else if as_number b then None else Some (masked a)
     | Or => Some (or_of t a b)
     | ShiftRight =>
         k <-? as_number b ;; provided (0 <=? k) && (k <? width size_bits t),
@@ -312,12 +356,15 @@ Section Platform.
       apply checked_sound; intros v [?%values ?]; evaluate; pose proof (Z.quot_rem' x y); nia.
     1-2: (* Plus, Minus *) apply checked_sound; intros v ?%values; evaluate; lia.
     2-3: (* WrappingPlus, WrappingMinus *) apply wrapped_sound; intros v ?%values; evaluate; lia.
-    5-6: (* Equal, Unequal *) eapply truth_sound; [apply equal_sound, values | reflexivity].
-    5-8: (* the orders *)
+    6-7: (* Equal, Unequal *) eapply truth_sound; [apply equal_sound, values | reflexivity].
+    6-9: (* the orders *)
       eapply truth_sound; [apply at_most_sound; first [exact values | exact swapped] |];
       unfold id; lia.
     - (* Times *) apply checked_sound. auto.
     - (* WrappingTimes *) apply wrapped_sound. auto.
+    - (* And *)
+      destruct (as_number a), (as_number b); try discriminate. injection chosen as <-.
+      apply masked_sound. now intros v ?%values.
     - (* Or *) now apply or_of_sound.
     - (* ShiftRight *)
       apply as_number_sound in Heqo as ->. note (z = y) as ->; [now apply (values v) |].
@@ -340,11 +387,12 @@ End Platform.
 (** The instructions whose results serve as indices. [operand] finds the only operand. *)
 Definition result_of (i : instruction) (operand : search tracked) : search tracked :=
   match i with
-  | MOVEMASK_32u8 => some_number (Between 0 (2 ^ 32 - 1))
+  | MOVEMASK_32u8 | VPCMPLTU_32u16 => some_number (Between 0 (2 ^ 32 - 1))
   | POPCNT_64 =>
       a <~ operand ;; known <~ recollect ;;
-      some_number match a with
-                  | Some a => if in_range known (Between 0 255) a then Between 0 8 else Any
+      let has_only bits a := in_range known (Between 0 (2 ^ Z.of_nat bits - 1)) a in
+      some_number match (a <-? a ;; List.find (fun bits => has_only bits a) [8; 32]%nat) with
+                  | Some bits => Between 0 (Z.of_nat bits)
                   | None => Any
                   end
   | _ => yield None
@@ -362,13 +410,24 @@ Proof.
   assert (low_bits 1 bit = 0 \/ low_bits 1 bit = 1) as [-> | ->] by lia; now destruct rest; try lia.
 Qed.
 
-Lemma bits_of_byte z : 0 <= z <= 255 -> 0 <= fold_right Z.add 0 (digits 1 64 z) <= 8.
+Lemma few_bits_set n : forall bits z,
+  0 <= z < 2 ^ Z.of_nat bits -> 0 <= fold_right Z.add 0 (digits 1 n z) <= Z.of_nat bits.
 Proof.
-  set (few z := inside (exactly (fold_right Z.add 0 (digits 1 64 z))) (Between 0 8)).
-  assert (all : forallb few (map Z.of_nat (seq 0 256)) = true) by (vm_compute; reflexivity).
-  rewrite forallb_forall in all. intros byte.
-  refine (inside_sound _ _ _ (all z _) (within_exactly _)).
-  rewrite <- (Z2Nat.id z) by lia. apply in_map, in_seq. lia.
+  induction n as [| n IH]; intros bits z small; cbn [digits fold_right]; [lia |].
+  destruct bits as [| bits].
+  - replace z with 0 by lia. exact (IH 0%nat 0 ltac:(lia)).
+  - pose proof (within_unsigned 1 z) as lowest. change (0 <= low_bits 1 z <= 1) in lowest.
+    rewrite Nat2Z.inj_succ, Z.pow_succ_r in small by lia.
+    enough (0 <= Z.shiftr z 1 < 2 ^ Z.of_nat bits) as rest%IH by lia.
+    rewrite Z.shiftr_div_pow2 by lia. split; [apply Z.div_pos | apply Z.div_lt_upper_bound]; lia.
+Qed.
+
+Lemma mask_sound P bits :
+  length bits = 32%nat ->
+  follows P (some_number (Between 0 (2 ^ 32 - 1))) (Done (from_digits 1 bits)) stands.
+Proof.
+  intros lanes. apply follows_done, some_number_sound. pose proof (from_bits_range bits) as all.
+  rewrite lanes in all. cbn [within]. lia.
 Qed.
 
 Lemma result_of_sound P i operand zs :
@@ -376,12 +435,13 @@ Lemma result_of_sound P i operand zs :
   follows P (result_of i operand) (Done (compute i zs)) stands.
 Proof.
   intros first. destruct i; try (apply follows_yield; constructor).
-  - apply follows_done, some_number_sound. cbn [compute within].
-    pose proof (from_bits_range (map (fun b => Z.shiftr b 7) (digits 8 32 (nth 0 zs 0)))) as all.
-    rewrite map_length, digits_length in all. lia.
-  - step first as a. step finds_recollect as known.
-    destruct a as [a |]; [destruct (in_range _ _ _) eqn:byte |]; try now apply follows_yield.
-    note (within (Between 0 255) (nth 0 zs 0)) as small.
+  - apply mask_sound. now rewrite map_length, digits_length.
+  - step first as a. step finds_recollect as known. cbv zeta.
+    destruct a as [a |]; [destruct (List.find _ _) as [bits |] eqn:found |];
+      try now apply follows_yield.
+    apply find_some in found as [_ fits].
+    note (within (Between 0 (2 ^ Z.of_nat bits - 1)) (nth 0 zs 0)) as small.
     { replace (nth 0 zs 0) with (eval v a) by assumption. eauto using in_range_sound. }
-    apply follows_done, some_number_sound, bits_of_byte, small.
+    apply follows_done, some_number_sound, few_bits_set. cbn [within] in small. lia.
+  - apply mask_sound. now rewrite map_length, seq_length.
 Qed.

@@ -50,6 +50,11 @@ Definition full (n : linear) (first : tracked) : shape :=
   {| count := n; written := [surely (fixed 0) n]; each := Any;
      entries := match first with Some a => [(0, a)] | None => [] end |}.
 
+(** Only the first few cells get entries, which is enough for an array of counters. *)
+Definition cleared (n : linear) : shape :=
+  {| count := n; written := [surely (fixed 0) n]; each := Any;
+     entries := map (fun k => (k, fixed 0)) [0; 1; 2; 3; 4; 5; 6; 7] |}.
+
 Lemma entry_sound d cs k v : describes d cs v -> stands (entry d k) (number_at cs k) v.
 Proof.
   unfold entry. intros [_ _ all _]. destruct (List.find _ _) as [e |] eqn:found; [| exact I].
@@ -72,6 +77,16 @@ Lemma complete_numbers zs : complete (map Some zs).
 Proof.
   unfold complete, has. induction zs as [| z zs IH]; intros [| i]; cbn; try easy.
   intros inside. apply IH. lia.
+Qed.
+
+Lemma describes_cleared n size v :
+  eval v n = Z.of_nat size -> describes (cleared n) (map Some (repeat 0 size)) v.
+Proof.
+  intros counted. split; [now rewrite map_length, repeat_length | | | easy].
+  - repeat constructor. intros _ i inside _. now apply complete_numbers.
+  - apply Forall_map, Forall_forall. intros k _. unfold number_at. cbn [fst snd].
+    destruct (k <? 0); [reflexivity |]. generalize (Z.to_nat k). clear counted.
+    induction size as [| size IH]; intros [| i]; try reflexivity. apply IH.
 Qed.
 
 Lemma numbers_complete cs : complete cs -> exists zs, cs = map Some zs.

@@ -201,9 +201,11 @@ Section Statements.
     - (* Clear *)
       pace places as a r. replace (repeat _ _) with (map Some (repeat 0 (size r)))
         by (induction (size r); cbn; congruence).
-      apply fill_sound. intros v [?%now shown]. rewrite repeat_length.
-      pose proof shown as [_ _ [counted _ _ _] _]. do 3 (split; [assumption |]).
-      now destruct (size r).
+      apply proceed_sound.
+      eapply follows_weaken; [apply (overwrite_sound _ f origin) | now pointwise].
+      intros v [?%now shown]. pose proof shown as [_ _ [counted _ _ _] _].
+      do 2 (split; [assumption |]). split; [now apply describes_cleared |].
+      apply grows_complete; [now rewrite map_length, repeat_length | apply complete_numbers].
     - (* Do *)
       pace lists as given actual. apply follows_insist. intros alone.
       note (unaliased actual = true) as ->; [eauto using separate_sound |]. cbn [require bind].

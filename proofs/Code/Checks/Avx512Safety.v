@@ -1,0 +1,14 @@
+(** Runs the symbolic safety checker on ML-KEM with AVX-512. *)
+
+From Tacit Require Import Code.Symbolic.Soundness Code.Checks.Claims.
+From Tacit Require Import Generated.MlkemAvx512 Generated.MlkemAvx512Contracts.
+
+Definition claimed : list export := exports code.
+
+Lemma safe_64 : Forall (safe 64 code) claimed.
+Proof.
+  apply (no_refusals_sound _ _ annotations). vm_cast_no_check (eq_refl (@nil (string * string))).
+Qed.
+
+Lemma all : Forall (safe_everywhere code) claimed.
+Proof. apply on_each_width. exact (Forall_cons 64 safe_64 (Forall_nil _)). Qed.
