@@ -10,10 +10,8 @@ import pytest
 
 from extraction import ir, wellformed
 from extraction.coq.layout import cells, slots
-from extraction.jasmin.targets import AVX2, SHANI
 from extraction.pipeline import modules
 from tests.code.harness.build import slow
-from tests.code.harness.jasmin import need_target
 from tests.verify.harness.native import Native, cell_type, compare, exports
 from tests.verify.harness.semantics import Call
 
@@ -32,9 +30,6 @@ def shipped():
 
 def committed(folder, name):
     module = shipped()[name]
-    for target in (AVX2, SHANI):
-        if module.features == target.features:
-            need_target(target)
     return module, Native(folder, module, f'#include "{name}.inc"')
 
 
@@ -113,13 +108,13 @@ KEM_STEPS = (
 
 
 def kem_export(module, step):
-    if module.features:
+    if module.name == "mlkem_avx2":
         return exports(module)[f"mlkem512_{step}"]
     family = "expanded_" if "expand" in step else "" if "kyber" in step else "mlkem_"
     return exports(module)[f"{family}{step}_2"]
 
 
-@pytest.mark.parametrize("name", [slow("mlkem_portable"), slow("mlkem_avx2")])
+@pytest.mark.parametrize("name", [slow("mlkem_portable"), slow("mlkem_avx2"), slow("mlkem_avx512")])
 def test_every_export_of_the_smallest_set(tmp_path, name):
     module, native = committed(tmp_path, name)
     rng, made, calls = random.Random(name), {}, {}

@@ -5,11 +5,15 @@ import random
 
 from extraction import ir
 from extraction.coq.layout import RESULT, slots, stride
+from extraction.hacspec.instructions import FEATURES
+from extraction.jasmin.targets import AVX2, SHANI
 from extraction.printer.names import Names, scalar_type
 from tests.code.harness.build import compiled
+from tests.code.harness.platforms import need_path
 from tests.verify.harness.semantics import FAULT, UNFINISHED, in_coq
 
-_ALIGNMENT = 32
+_ALIGNMENT = 64
+_PATHS = {(): "portable", AVX2.features: "avx2", SHANI.features: "sha-ni", FEATURES: "avx512"}
 
 
 def exports(module):
@@ -84,9 +88,10 @@ class _Buffer:
 
 
 class Native:
-    """The compiled exports of a module, given its C."""
+    """The compiled exports of a module, given its C. The test is skipped if they cannot run."""
 
     def __init__(self, folder, module, c, compiler="cc -O1"):
+        need_path(_PATHS[module.features])
         self.functions = exports(module)
         self.library = _library(folder, module, c, compiler)
 
