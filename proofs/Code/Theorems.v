@@ -3,7 +3,7 @@
 From Tacit Require Export Code.Semantics.ConstantTime Code.Semantics.Safe Generated.Shipped.
 From Tacit Require Code.Secrecy.Alike Code.Checks.Secrecy.
 From Tacit Require Code.Checks.PortableSafety Code.Checks.GroupSafety Code.Checks.ScheduleSafety.
-From Tacit Require Code.Checks.Avx2Safety Code.Checks.ShaNiSafety.
+From Tacit Require Code.Checks.Avx2Safety Code.Checks.Avx512Safety Code.Checks.ShaNiSafety.
 From Tacit Require Code.Link.Specified Generated.ScheduleComposition.
 
 (** The property holds of these exports of these modules. *)
@@ -31,13 +31,15 @@ Definition claimed_safe : list (module * list export) :=
     (Groups.code, GroupSafety.claimed);
     (KeySchedules.code, ScheduleSafety.claimed);
     (MlkemAvx2.code, Avx2Safety.claimed);
+    (MlkemAvx512.code, Avx512Safety.claimed);
     (Sha256Shani.code, ShaNiSafety.claimed) ].
 
 Theorem is_safe : throughout safe_everywhere claimed_safe.
 Proof.
   exact (Forall_cons (_, _) PortableSafety.all (Forall_cons (_, _) GroupSafety.all
         (Forall_cons (_, _) ScheduleSafety.all (Forall_cons (_, _) Avx2Safety.all
-        (Forall_cons (_, _) ShaNiSafety.all (Forall_nil _)))))).
+        (Forall_cons (_, _) Avx512Safety.all (Forall_cons (_, _) ShaNiSafety.all
+        (Forall_nil _))))))).
 Qed.
 
 (** The export computes its namesake in hacspec/spec. Link/Specified.v defines [computes], and
