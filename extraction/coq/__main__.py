@@ -40,21 +40,28 @@ def verify(folder: Path) -> Listed:
     return listed
 
 
+def totals(listed: Listed) -> dict[str, list[int]]:
+    """For each file, how many exports it has, and how many of those have each property."""
+    return {
+        file: [sum(f == file for f, _ in listed[title]) for title in ("export", *PROPERTIES)]
+        for file in dict.fromkeys(file for file, _ in listed["export"])
+    }
+
+
 def show(listed: Listed) -> None:
     functions = Table("File", "Function", *map(str.capitalize, PROPERTIES), box=box.SIMPLE)
     for export in listed["export"]:
         verdicts = ("[green]proved" if export in listed[p] else "[yellow]gap" for p in PROPERTIES)
         functions.add_row(*export, *verdicts)
-    totals = Table("File", "Exports", *map(str.capitalize, PROPERTIES), box=box.SIMPLE)
-    for file in dict.fromkeys(file for file, _ in listed["export"]):
-        counts = (sum(f == file for f, _ in listed[title]) for title in ("export", *PROPERTIES))
-        totals.add_row(file, *map(str, counts))
-    _CONSOLE.print(functions, totals)
+    files = Table("File", "Exports", *map(str.capitalize, PROPERTIES), box=box.SIMPLE)
+    for file, counts in totals(listed).items():
+        files.add_row(file, *map(str, counts))
+    _CONSOLE.print(functions, files)
 
 
-def show_specification(folder: Path) -> None:
+def show_others(folder: Path) -> None:
     """The names that Report.v has Coq print, each group as one tuple."""
-    groups = Table("The specification", "Proved", box=box.SIMPLE)
+    groups = Table("Besides", "Proved", box=box.SIMPLE)
     for group in ("theorems", "vectors", "witnesses"):
         printed = (folder / f"{group}.out").read_text(encoding="utf-8")
         names = re.findall(r"[\w.]+", printed[printed.index("(") : printed.index(")")])
@@ -67,7 +74,7 @@ def main() -> None:
     print("Checking the proofs about the C. The first time takes some minutes.", file=sys.stderr)
     try:
         show(verify(BUILD))
-        show_specification(BUILD)
+        show_others(BUILD)
     except ir.Refusal as refusal:
         sys.exit(f"{refusal.position}: error: {refusal.reason}")
     except Rejected as rejection:
