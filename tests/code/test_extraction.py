@@ -91,7 +91,7 @@ def test_the_specification_is_in_the_subset(k):
 @pytest.mark.parametrize("features", ["", "check-secret-independence"])
 def test_cargo(features):
     report = cargo("test", "--workspace", f"--features={features}").decode()
-    assert sum(map(int, re.findall(r"(\d+) passed", report))) == 7
+    assert sum(map(int, re.findall(r"(\d+) passed", report))) == 13
 
 
 def run_c(tmp_path, c, main, compiler="cc"):

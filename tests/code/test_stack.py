@@ -88,7 +88,7 @@ def test_the_paths_short_of_avx512_wipe(command):
 @in_each_build
 def test_the_avx512_path_wipes(command):
     need_path("avx512")
-    check_stack(command, 1024 * {"-O0": 53, "-Os": 37}.get(command[-3:], 33))
+    check_stack(command, 1024 * {"-O0": 54, "-Os": 37}.get(command[-3:], 33))
 
 
 def test_the_assembly_wipes():
