@@ -1,12 +1,12 @@
 """How arguments reach the C, and how its statuses become exceptions.
 
-An output is a new `bytes(n)`, which the C fills before anything else has seen it. That is faster
+An output is a new `bytes`, which the C fills before anything else has seen it. That is faster
 than a buffer of cffi's, and leaves no second copy of a secret.
 """
 
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 from tacit.crypto import errors
 from tacit.crypto._native import ffi, lib
@@ -22,6 +22,9 @@ RandomSource: TypeAlias = Callable[[int], BytesLike]
 """Returns that many fresh, secret bytes, as `os.urandom` does."""
 
 Function: TypeAlias = Callable[..., int]
+
+ZERO = b"\0"
+"""`ZERO * n` is twice as fast as `bytes(n)`, but is no new object if n is 1."""
 
 _ERRORS: dict[int, type[errors.CryptoError]] = {
     lib.TACIT_ERROR_PUBLIC_KEY: errors.PublicKeyError,
@@ -109,9 +112,6 @@ def output(name: str, length: int, hash_size: int) -> bytes:
     return bytes(size)
 
 
-_SYSTEM_RANDOM = ffi.addressof(lib, "tacit_system_random")
-
-
 def _draw(handle: Any, out: Any, size: int) -> int:
     source, raised = ffi.from_handle(handle)
     try:
@@ -125,32 +125,36 @@ def _draw(handle: Any, out: Any, size: int) -> int:
 ffi.def_extern("python_random", error=1)(_draw)
 
 
-def call_drawing(function: Function, random: RandomSource | None, *arguments: object) -> None:
-    """Calls a function whose last two parameters are a random source: the system's for None."""
-    raised: list[BaseException] = []
-    try:
+class Source:
+    """A random source, as the last two arguments of a C function."""
+
+    __slots__ = ("_raised", "rng", "state")
+
+    def __init__(self, random: RandomSource | None) -> None:
+        self._raised: list[BaseException] = []
         if random is None:
-            status = function(*arguments, _SYSTEM_RANDOM, ffi.NULL)
+            self.rng, self.state = ffi.addressof(lib, "tacit_system_random"), ffi.NULL
         elif callable(random):
-            handle = ffi.new_handle((random, raised))
-            status = function(*arguments, lib.python_random, handle)
+            self.rng, self.state = lib.python_random, ffi.new_handle((random, self._raised))
         else:
             raise TypeError(f"random must be callable, not {type(random).__name__}")
-    finally:
-        del arguments  # As in `call`.
-    if raised and isinstance(raised[0], Exception):
-        raise errors.RandomError(f"the random source failed: {raised[0]}") from raised.pop()
-    if raised:
-        raise raised.pop()
-    if status:
-        raise failure(status, function)
+
+    def fail(self, status: int, function: Function) -> NoReturn:
+        """Raises the error of a function that was given this source."""
+        raised = self._raised
+        if raised and isinstance(raised[0], Exception):
+            raise errors.RandomError(f"the random source failed: {raised[0]}") from raised.pop()
+        raise raised.pop() if raised else failure(status, function)
+
+
+SYSTEM = Source(None)
 
 
 def _check_that_outputs_are_filled() -> None:
     """Refuses a Python that gives the C a copy of a `bytes`, or that shares short ones."""
     probe = bytes(bytearray(b"\xff\xff"))
     lib.tacit_wipe(probe, len(probe))
-    if any(probe) or bytes(1) is bytes(1):
+    if any(probe) or bytes(1) is bytes(1) or ZERO * 2 is ZERO * 2:
         raise ImportError("tacit.crypto needs CPython, where C can fill a new bytes object")
 
 

@@ -3,10 +3,22 @@
 from enum import IntEnum
 from typing import NoReturn
 
-from tacit.crypto._calls import BytesLike, Function, RandomSource, call, call_drawing, exactly
+from tacit.crypto._calls import (
+    SYSTEM,
+    ZERO,
+    BytesLike,
+    Function,
+    RandomSource,
+    Source,
+    call,
+    exactly,
+)
 from tacit.crypto._native import ffi, lib
-from tacit.crypto._structs import Struct
+from tacit.crypto._structs import Kind, Struct
 from tacit.crypto.errors import UnsupportedError
+
+_KEY = Kind("tacit_group_key")
+_client_share = lib.tacit_group_client_share
 
 
 class Group(IntEnum):
@@ -40,10 +52,15 @@ class Group(IntEnum):
         self, point: BytesLike = b"", random: RandomSource | None = None
     ) -> tuple[bytes, "GroupKey"]:
         """The client's share, and the key that it keeps for the server's answer."""
-        own = exactly("point", point, self.point_size)
-        share, key = bytes(self.client_share_size), GroupKey(self)
-        arguments = share, len(share), key._struct, own, len(own)
-        call_drawing(lib.tacit_group_client_share, random, self, *arguments)
+        m, n = self.client_share_size, self.point_size
+        own = point if type(point) is bytes and len(point) == n else exactly("point", point, n)
+        # This is the slowest call, so it does without a constructor.
+        share, key = ZERO * m, GroupKey()
+        key._owner = self
+        key._struct = struct = _KEY.new()
+        source = SYSTEM if random is None else Source(random)
+        if status := _client_share(self, share, m, struct, own, n, source.rng, source.state):
+            source.fail(status, _client_share)
         return share, key
 
     def client_point(self, client_share: BytesLike) -> bytes:
@@ -61,10 +78,15 @@ class Group(IntEnum):
         """The server's share, and the shared secret."""
         peer = exactly("client_share", client_share, self.client_share_size)
         own, dh = exactly("point", point, self.point_size), exactly("ecdh", ecdh, self.ecdh_size)
-        share, secret = bytes(self.server_share_size), bytes(self.secret_size)
-        outputs = share, len(share), secret, len(secret)
-        inputs = peer, len(peer), own, len(own), dh, len(dh)
-        call_drawing(lib.tacit_group_server_share, random, self, *outputs, *inputs)
+        share, secret = ZERO * self.server_share_size, ZERO * self.secret_size
+        function = lib.tacit_group_server_share
+        source = SYSTEM if random is None else Source(random)
+        status = function(
+            self, share, len(share), secret, len(secret),
+            peer, len(peer), own, len(own), dh, len(dh), source.rng, source.state,
+        )  # fmt: skip
+        if status:
+            source.fail(status, function)
         return share, secret
 
     def server_point(self, server_share: BytesLike) -> bytes:
@@ -73,7 +95,7 @@ class Group(IntEnum):
         return self._point(lib.tacit_group_server_point, share)
 
     def _point(self, function: Function, share: bytes) -> bytes:
-        point = bytes(self.point_size)
+        point = ZERO * self.point_size
         call(function, self, point, len(point), share, len(share))
         return point
 
@@ -81,18 +103,16 @@ class Group(IntEnum):
 class GroupKey(Struct):
     """The client's ephemeral ML-KEM key, from `Group.client_share`."""
 
-    __slots__ = ("_group",)
-
-    def __init__(self, group: Group) -> None:
-        super().__init__("tacit_group_key *", group.name)
-        self._group = group
+    __slots__ = ()
+    _kind = _KEY
+    _owner: Group
 
     def client_secret(self, server_share: BytesLike, ecdh: BytesLike = b"") -> bytes:
         """The shared secret."""
-        group = self._group
+        group = self._owner
         peer = exactly("server_share", server_share, group.server_share_size)
         dh = exactly("ecdh", ecdh, group.ecdh_size)
-        secret = bytes(group.secret_size)
+        secret = ZERO * group.secret_size
         inputs = peer, len(peer), dh, len(dh)
         call(lib.tacit_group_client_secret, group, secret, len(secret), self._struct, *inputs)
         return secret

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tacit.crypto._calls import (
+    ZERO,
     BytesLike,
     Function,
     as_label,
@@ -16,7 +17,7 @@ from tacit.crypto._calls import (
     text,
 )
 from tacit.crypto._native import lib
-from tacit.crypto._structs import State
+from tacit.crypto._structs import Kind, State
 
 
 def sha256_path() -> str:
@@ -34,7 +35,7 @@ class Hash:
 
     def digest(self, message: BytesLike) -> bytes:
         """The hash of a message."""
-        out, m = bytes(self.size), data("message", message)
+        out, m = ZERO * self.size, data("message", message)
         call(lib.tacit_digest, self._id, out, self.size, m, len(m))
         return out
 
@@ -63,7 +64,7 @@ class Hash:
 
     def _fill(self, function: Function, out: bytes | None, first: Any, second: Any) -> bytes:
         """Calls a function of two inputs, whose output is `out` or else as long as the hash."""
-        out = bytes(self.size) if out is None else out
+        out = ZERO * self.size if out is None else out
         call(function, self._id, out, len(out), first, len(first), second, len(second))
         return out
 
@@ -86,15 +87,17 @@ def verify_mac(expected: BytesLike, received: BytesLike) -> None:
     call(lib.tacit_verify_mac, ours, len(ours), theirs, len(theirs))
 
 
+_TRANSCRIPT = Kind("tacit_transcript")
+
+
 class Transcript(State):
     """The running hash of a handshake's messages."""
 
     __slots__ = ()
 
     def __init__(self, hash: Hash) -> None:
-        size = size_of(hash)
-        super().__init__("tacit_transcript *", hash.name, size)
-        self._call(lib.tacit_transcript_start, hash._id)
+        size_of(hash)
+        call(lib.tacit_transcript_start, self._start(_TRANSCRIPT, hash), hash._id)
 
     def update(self, message: BytesLike) -> None:
         """Adds a message."""
@@ -103,7 +106,7 @@ class Transcript(State):
 
     def digest(self) -> bytes:
         """The hash of the messages so far. More may follow."""
-        out = bytes(self._size)
+        out = ZERO * self._size
         self._call(lib.tacit_transcript_digest, out, self._size)
         return out
 

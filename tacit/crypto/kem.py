@@ -1,8 +1,18 @@
 """ML-KEM (FIPS 203) and round-3 Kyber."""
 
-from tacit.crypto._calls import BytesLike, Function, RandomSource, call, call_drawing, exactly, text
+from tacit.crypto._calls import (
+    SYSTEM,
+    ZERO,
+    BytesLike,
+    Function,
+    RandomSource,
+    Source,
+    call,
+    exactly,
+    text,
+)
 from tacit.crypto._native import lib
-from tacit.crypto._structs import Struct
+from tacit.crypto._structs import Kind, Struct
 
 _SECRET: int = lib.TACIT_MLKEM_SHARED_SECRET_BYTES
 _SEED: int = lib.TACIT_MLKEM_SEED_BYTES
@@ -38,13 +48,15 @@ class Kem:
 
     def keypair(self, random: RandomSource | None = None) -> tuple[bytes, bytes]:
         """A new public key and its secret key."""
-        pk, sk = bytes(self.public_key_size), bytes(self.secret_key_size)
-        call_drawing(self._c["keypair_rng"], random, pk, sk)
+        pk, sk = ZERO * self.public_key_size, ZERO * self.secret_key_size
+        function, source = self._c["keypair_rng"], SYSTEM if random is None else Source(random)
+        if status := function(pk, sk, source.rng, source.state):
+            source.fail(status, function)
         return pk, sk
 
     def keypair_derand(self, seed: BytesLike) -> tuple[bytes, bytes]:
         """The public key and the secret key of a seed, which is d || z."""
-        pk, sk = bytes(self.public_key_size), bytes(self.secret_key_size)
+        pk, sk = ZERO * self.public_key_size, ZERO * self.secret_key_size
         call(self._c["keypair_derand"], pk, sk, exactly("seed", seed, _SEED))
         return pk, sk
 
@@ -53,51 +65,54 @@ class Kem:
     ) -> tuple[bytes, bytes]:
         """A ciphertext and its shared secret."""
         pk = exactly("public_key", public_key, self.public_key_size)
-        ct, ss = bytes(self.ciphertext_size), bytes(_SECRET)
-        call_drawing(self._c["enc_rng"], random, ct, ss, pk)
+        ct, ss = ZERO * self.ciphertext_size, ZERO * _SECRET
+        function, source = self._c["enc_rng"], SYSTEM if random is None else Source(random)
+        if status := function(ct, ss, pk, source.rng, source.state):
+            source.fail(status, function)
         return ct, ss
 
     def encapsulate_derand(self, public_key: BytesLike, coins: BytesLike) -> tuple[bytes, bytes]:
         """The same from coins, which must be fresh and secret."""
         pk = exactly("public_key", public_key, self.public_key_size)
-        ct, ss = bytes(self.ciphertext_size), bytes(_SECRET)
+        ct, ss = ZERO * self.ciphertext_size, ZERO * _SECRET
         call(self._c["enc_derand"], ct, ss, pk, exactly("coins", coins, _COINS))
         return ct, ss
 
     def decapsulate(self, secret_key: BytesLike, ciphertext: BytesLike) -> bytes:
         """The shared secret. A bad ciphertext of the right length gives an unrelated one."""
         sk = exactly("secret_key", secret_key, self.secret_key_size)
-        ss = bytes(_SECRET)
+        ss = ZERO * _SECRET
         call(self._c["dec"], ss, exactly("ciphertext", ciphertext, self.ciphertext_size), sk)
         return ss
 
 
 class _ExpandedKey(Struct):
-    __slots__ = ("_kem",)
-    _KIND: str
+    __slots__ = ()
+    _owner: "MlKem"
 
-    def __init__(self, kem: "MlKem") -> None:
-        super().__init__(f"{kem._prefix}{self._KIND}_key *", kem.name)
-        self._kem = kem
+    def __init__(self, kem: "MlKem", kind: Kind) -> None:
+        self._owner, self._kind, self._struct = kem, kind, kind.new()
 
 
 class ExpandedPublicKey(_ExpandedKey):
     """A public key that `MlKem.expand_public` has checked and unpacked."""
 
     __slots__ = ()
-    _KIND = "public"
 
     def encapsulate(self, random: RandomSource | None = None) -> tuple[bytes, bytes]:
         """A ciphertext and its shared secret."""
-        ct, ss = bytes(self._kem.ciphertext_size), bytes(_SECRET)
-        call_drawing(self._kem._c["enc_expanded"], random, ct, ss, self._struct)
+        ct, ss = ZERO * self._owner.ciphertext_size, ZERO * _SECRET
+        function = self._owner._c["enc_expanded"]
+        source = SYSTEM if random is None else Source(random)
+        if status := function(ct, ss, self._struct, source.rng, source.state):
+            source.fail(status, function)
         return ct, ss
 
     def encapsulate_derand(self, coins: BytesLike) -> tuple[bytes, bytes]:
         """The same from coins, which must be fresh and secret."""
         m = exactly("coins", coins, _COINS)
-        ct, ss = bytes(self._kem.ciphertext_size), bytes(_SECRET)
-        call(self._kem._c["enc_expanded_derand"], ct, ss, self._struct, m)
+        ct, ss = ZERO * self._owner.ciphertext_size, ZERO * _SECRET
+        call(self._owner._c["enc_expanded_derand"], ct, ss, self._struct, m)
         return ct, ss
 
 
@@ -105,49 +120,55 @@ class ExpandedSecretKey(_ExpandedKey):
     """A secret key that an `MlKem` has checked and unpacked."""
 
     __slots__ = ()
-    _KIND = "secret"
 
     def decapsulate(self, ciphertext: BytesLike) -> bytes:
         """The shared secret. A bad ciphertext of the right length gives an unrelated one."""
-        ct = exactly("ciphertext", ciphertext, self._kem.ciphertext_size)
-        ss = bytes(_SECRET)
-        call(self._kem._c["dec_expanded"], ss, ct, len(ct), self._struct)
+        ct = exactly("ciphertext", ciphertext, self._owner.ciphertext_size)
+        ss = ZERO * _SECRET
+        call(self._owner._c["dec_expanded"], ss, ct, len(ct), self._struct)
         return ss
 
 
 class MlKem(Kem):
     """A parameter set of ML-KEM, which also has keys in seed form and expanded keys."""
 
+    def __init__(self, name: str, prefix: str, level: int) -> None:
+        super().__init__(name, prefix, level)
+        self._public = Kind(f"{self._prefix}public_key")
+        self._secret = Kind(f"{self._prefix}secret_key")
+
     def keypair_seed(self, random: RandomSource | None = None) -> tuple[bytes, bytes]:
         """A new public key and its secret key in seed form, which is the one to store."""
-        pk, seed = bytes(self.public_key_size), bytes(_SEED)
-        call_drawing(self._c["keypair_seed"], random, pk, seed)
+        pk, seed = ZERO * self.public_key_size, ZERO * _SEED
+        function, source = self._c["keypair_seed"], SYSTEM if random is None else Source(random)
+        if status := function(pk, seed, source.rng, source.state):
+            source.fail(status, function)
         return pk, seed
 
     def decapsulate_seed(self, seed: BytesLike, ciphertext: BytesLike) -> bytes:
         """`decapsulate`, with a secret key in seed form."""
         ct = exactly("ciphertext", ciphertext, self.ciphertext_size)
-        ss = bytes(_SECRET)
+        ss = ZERO * _SECRET
         call(self._c["dec_seed"], ss, ct, len(ct), exactly("seed", seed, _SEED), _SEED)
         return ss
 
     def expand_public(self, public_key: BytesLike) -> ExpandedPublicKey:
         """Checks and unpacks a public key once, so that each use of it is faster."""
         pk = exactly("public_key", public_key, self.public_key_size)
-        key = ExpandedPublicKey(self)
+        key = ExpandedPublicKey(self, self._public)
         call(self._c["expand_public"], key._struct, pk, len(pk))
         return key
 
     def expand_secret(self, secret_key: BytesLike) -> ExpandedSecretKey:
         """Checks and unpacks a secret key once, so that each use of it is faster."""
         sk = exactly("secret_key", secret_key, self.secret_key_size)
-        key = ExpandedSecretKey(self)
+        key = ExpandedSecretKey(self, self._secret)
         call(self._c["expand_secret"], key._struct, sk, len(sk))
         return key
 
     def expand_seed(self, seed: BytesLike) -> tuple[bytes, ExpandedSecretKey]:
         """The public key and the expanded secret key of a seed."""
-        pk, key = bytes(self.public_key_size), ExpandedSecretKey(self)
+        pk, key = ZERO * self.public_key_size, ExpandedSecretKey(self, self._secret)
         call(self._c["expand_seed"], pk, key._struct, exactly("seed", seed, _SEED), _SEED)
         return pk, key
 
@@ -155,8 +176,10 @@ class MlKem(Kem):
         self, random: RandomSource | None = None
     ) -> tuple[bytes, ExpandedSecretKey]:
         """A new public key, and a secret key that is never stored, such as an ephemeral one."""
-        pk, key = bytes(self.public_key_size), ExpandedSecretKey(self)
-        call_drawing(self._c["keypair_expanded"], random, pk, key._struct)
+        pk, key = ZERO * self.public_key_size, ExpandedSecretKey(self, self._secret)
+        function, source = self._c["keypair_expanded"], SYSTEM if random is None else Source(random)
+        if status := function(pk, key._struct, source.rng, source.state):
+            source.fail(status, function)
         return pk, key
 
 

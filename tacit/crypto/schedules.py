@@ -7,19 +7,26 @@ the method names. Of two traffic secrets, the client's comes first.
 
 from typing import Any
 
-from tacit.crypto._calls import BytesLike, Function, data, exactly, not_empty, output
+from tacit.crypto._calls import ZERO, BytesLike, Function, data, exactly, failure, not_empty, output
 from tacit.crypto._native import lib
-from tacit.crypto._structs import State
+from tacit.crypto._structs import Kind, State
 from tacit.crypto.hashes import Hash, size_of
+
+_SCHEDULE = Kind("tacit_schedule")
 
 
 class _Schedule(State):
     __slots__ = ()
 
-    def __init__(self, start: Function, hash: Hash, secret: Any = None) -> None:
-        size = size_of(hash)
-        super().__init__("tacit_schedule *", hash.name, size)
-        self._call(start, hash._id, *(() if secret is None else (secret, len(secret))))
+    def _open(self, start: Function, hash: Hash, secret: Any = None) -> None:
+        size_of(hash)
+        struct = self._start(_SCHEDULE, hash)
+        if secret is None:
+            status = start(struct, hash._id)
+        else:
+            status = start(struct, hash._id, secret, len(secret))
+        if status:
+            raise failure(status, start)
 
     def _absorb(self, function: Function, name: str, secret: BytesLike) -> None:
         ikm = not_empty(name, secret)
@@ -27,13 +34,13 @@ class _Schedule(State):
 
     def _one(self, function: Function, transcript: BytesLike, name: str = "transcript") -> bytes:
         n = self._size
-        out = bytes(n)
+        out = ZERO * n
         self._call(function, out, n, exactly(name, transcript, n), n)
         return out
 
     def _two(self, function: Function, transcript: BytesLike) -> tuple[bytes, bytes]:
         n = self._size
-        first, second = bytes(n), bytes(n)
+        first, second = ZERO * n, ZERO * n
         self._call(function, first, n, second, n, exactly("transcript", transcript, n), n)
         return first, second
 
@@ -42,13 +49,13 @@ class _Schedule(State):
     ) -> tuple[bytes, bytes]:
         n = self._size
         ikm, digest = not_empty(name, secret), exactly("transcript", transcript, n)
-        client, server = bytes(n), bytes(n)
+        client, server = ZERO * n, ZERO * n
         self._call(function, client, n, server, n, ikm, len(ikm), digest, n)
         return client, server
 
     def _three(self, function: Function, first: bytes, digest: Any) -> tuple[bytes, bytes, bytes]:
         n = self._size
-        second, third = bytes(n), bytes(n)
+        second, third = ZERO * n, ZERO * n
         self._call(function, first, len(first), second, n, third, n, digest, n)
         return first, second, third
 
@@ -60,9 +67,9 @@ class Tls13(_Schedule):
 
     def __init__(self, hash: Hash, psk: BytesLike | None = None) -> None:
         if psk is None:
-            super().__init__(lib.tacit_tls13_start, hash)
+            self._open(lib.tacit_tls13_start, hash)
         else:
-            super().__init__(lib.tacit_tls13_start_psk, hash, not_empty("psk", psk))
+            self._open(lib.tacit_tls13_start_psk, hash, not_empty("psk", psk))
 
     def external_binder(self, transcript: BytesLike) -> bytes:
         """The binder of an external PSK, over the truncated ClientHello."""
@@ -91,7 +98,7 @@ class Tls13(_Schedule):
     def application(self, transcript: BytesLike) -> tuple[bytes, bytes, bytes]:
         """The traffic secrets and the exporter secret: ClientHello..server Finished."""
         digest = exactly("transcript", transcript, self._size)
-        return self._three(lib.tacit_tls13_application, bytes(self._size), digest)
+        return self._three(lib.tacit_tls13_application, ZERO * self._size, digest)
 
     def resumption(self, transcript: BytesLike) -> bytes:
         """The resumption secret: ClientHello..client Finished."""
@@ -109,7 +116,7 @@ class SemiStatic(Tls13):
     def verify(self, ss: BytesLike, transcript: BytesLike) -> bytes:
         """The MAC in CertificateVerify: ClientHello..Certificate."""
         n = self._size
-        mac, ikm, digest = bytes(n), not_empty("ss", ss), exactly("transcript", transcript, n)
+        mac, ikm, digest = ZERO * n, not_empty("ss", ss), exactly("transcript", transcript, n)
         self._call(lib.tacit_semistatic_verify, mac, n, ikm, len(ikm), digest, n)
         return mac
 
@@ -124,7 +131,7 @@ class Kemtls(_Schedule):
     __slots__ = ()
 
     def __init__(self, hash: Hash) -> None:
-        super().__init__(lib.tacit_kemtls_start, hash)
+        self._open(lib.tacit_kemtls_start, hash)
 
     def handshake(self, ss_e: BytesLike, transcript: BytesLike) -> tuple[bytes, bytes]:
         """Stages 1 and 2: ClientHello..ServerHello."""
@@ -165,7 +172,7 @@ class KemtlsPdk(_Schedule):
     __slots__ = ()
 
     def __init__(self, hash: Hash, ss_s: BytesLike) -> None:
-        super().__init__(lib.tacit_pdk_start, hash, not_empty("ss_s", ss_s))
+        self._open(lib.tacit_pdk_start, hash, not_empty("ss_s", ss_s))
 
     def early(self, transcript: BytesLike) -> bytes:
         """Stage 1, which may be left out: ClientHello."""
@@ -210,7 +217,7 @@ class Optls(_Schedule):
     __slots__ = ()
 
     def __init__(self, hash: Hash) -> None:
-        super().__init__(lib.tacit_optls_start, hash)
+        self._open(lib.tacit_optls_start, hash)
 
     @staticmethod
     def handshake_hash(hash: Hash, transcript: BytesLike, configuration: BytesLike = b"") -> bytes:

@@ -1,6 +1,6 @@
 """What follows from the secrets of a key schedule (RFC 8446). KEMTLS uses the first two too."""
 
-from tacit.crypto._calls import BytesLike, as_label, call, data, exactly, output, short
+from tacit.crypto._calls import ZERO, BytesLike, as_label, call, data, exactly, output, short
 from tacit.crypto._native import lib
 from tacit.crypto.hashes import Hash, size_of
 
@@ -19,7 +19,7 @@ def traffic_keys(
 def traffic_update(hash: Hash, traffic: BytesLike) -> bytes:
     """The traffic secret after a KeyUpdate (7.2)."""
     n = size_of(hash)
-    out = bytes(n)
+    out = ZERO * n
     call(lib.tacit_tls13_traffic_update, hash._id, out, n, exactly("traffic", traffic, n), n)
     return out
 

@@ -4,7 +4,6 @@ import copy
 import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import pytest
 
@@ -54,7 +53,7 @@ def wiped(monkeypatch):
         lib.tacit_wipe(struct, size)
         log.append((before, bytes(ffi.buffer(struct))))
 
-    monkeypatch.setattr(_structs, "lib", SimpleNamespace(tacit_wipe=wipe))
+    monkeypatch.setattr(_structs, "_wipe", wipe)
     return log
 
 
@@ -103,6 +102,15 @@ def test_it_shows_and_pickles_nothing(kind):
     for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
         with pytest.raises(TypeError, match="must stay in this process"):
             pickle.dumps(holder, protocol)
+
+
+def test_a_struct_that_is_used_again_starts_from_zeros():
+    key = MLKEM768.expand_secret(SK)
+    kind, address = key._kind, int(ffi.cast("uintptr_t", key._struct))
+    del key
+    again, another = kind.new(), kind.new()
+    assert int(ffi.cast("uintptr_t", again)) == address != int(ffi.cast("uintptr_t", another))
+    assert not any(bytes(ffi.buffer(again)))
 
 
 def test_a_copy_goes_on_by_itself():
