@@ -50,10 +50,6 @@ static const uint64_t AVX2_ALL_WAYS[4] TACIT_ALIGNED = {
     UINT64_C(18446744073709551615), UINT64_C(18446744073709551615), UINT64_C(18446744073709551615),
     UINT64_C(18446744073709551615)};
 
-static const uint64_t AVX2_FIRST_THREE_WAYS[4] TACIT_ALIGNED = {UINT64_C(18446744073709551615),
-                                                                UINT64_C(18446744073709551615),
-                                                                UINT64_C(18446744073709551615), 0};
-
 static const uint64_t AVX2_LAST_WAY[4] TACIT_ALIGNED = {0, 0, 0, UINT64_C(18446744073709551615)};
 
 // The last word of a padded block, in each way.
@@ -329,20 +325,20 @@ static const int32_t avx2_d12_D = 12;
 // param int SLOT = N + 16;
 static const int32_t AVX2_SLOT = 272;
 
-// What the sampler keeps between permutations, all of it public: how many coefficients each of the
-// three ways has found, how many entries are finished, k, 256 / k + 1, what a row and a column add
-// to the two bytes after rho, and rho.
-static const int32_t AVX2_FINISHED = 3;
+// What the sampler keeps between permutations, all of it public: how many coefficients each way has
+// found, how many entries are finished, k, 256 / k + 1, what a row and a column add to the two
+// bytes after rho, and rho.
+static const int32_t AVX2_FINISHED = 4;
 
-static const int32_t AVX2_RANK = 4;
+static const int32_t AVX2_RANK = 5;
 
-static const int32_t AVX2_RECIPROCAL = 5;
+static const int32_t AVX2_RECIPROCAL = 6;
 
-static const int32_t AVX2_ROW_WEIGHT = 6;
+static const int32_t AVX2_ROW_WEIGHT = 7;
 
-static const int32_t AVX2_COLUMN_WEIGHT = 7;
+static const int32_t AVX2_COLUMN_WEIGHT = 8;
 
-static const int32_t AVX2_RHO = 8;
+static const int32_t AVX2_RHO = 9;
 
 // Entry i is 2 + (bit 0 + bit 1) - (bit 2 + bit 3) of i, in each half.
 static const uint8_t AVX2_CBD_VALUES[32] TACIT_ALIGNED = {
@@ -354,6 +350,18 @@ static const uint8_t AVX2_BIT_COUNTS[32] TACIT_ALIGNED = {
 
 // Element i is i.
 static const uint64_t AVX2_WAY_NUMBERS[4] TACIT_ALIGNED = {0, 1, 2, 3};
+
+static const int32_t avx2_three_WAYS = 3;
+
+static const uint64_t avx2_three_SAMPLING_WAYS[4] TACIT_ALIGNED = {
+    UINT64_C(18446744073709551615), UINT64_C(18446744073709551615), UINT64_C(18446744073709551615),
+    0};
+
+static const int32_t avx2_four_WAYS = 4;
+
+static const uint64_t avx2_four_SAMPLING_WAYS[4] TACIT_ALIGNED = {
+    UINT64_C(18446744073709551615), UINT64_C(18446744073709551615), UINT64_C(18446744073709551615),
+    UINT64_C(18446744073709551615)};
 
 static const int32_t avx2_d6_D = 6;
 
@@ -422,7 +430,11 @@ static const int32_t avx2_mlkem512_dv_D = 4;
 // param int SCALE = ((1 << (16 + D)) + Q / 2) / Q;
 static const int32_t avx2_mlkem512_dv_SCALE = 315;
 
-// The steps in which the last way yields the noise of key generation, a block in each.
+// An even K fills all four ways with the matrix, so there key generation makes its noise first.
+// param int GENERATING_WAYS = 4 - K % 2;
+static const int32_t avx2_mlkem512_GENERATING_WAYS = 4;
+
+// Otherwise the last way yields the noise in so many steps, a block in each.
 // param int PRF_STEPS = 2 * K * PRF_BLOCKS;
 static const int32_t avx2_mlkem512_PRF_STEPS = 8;
 
@@ -491,7 +503,11 @@ static const int32_t avx2_mlkem768_dv_D = 4;
 // param int SCALE = ((1 << (16 + D)) + Q / 2) / Q;
 static const int32_t avx2_mlkem768_dv_SCALE = 315;
 
-// The steps in which the last way yields the noise of key generation, a block in each.
+// An even K fills all four ways with the matrix, so there key generation makes its noise first.
+// param int GENERATING_WAYS = 4 - K % 2;
+static const int32_t avx2_mlkem768_GENERATING_WAYS = 3;
+
+// Otherwise the last way yields the noise in so many steps, a block in each.
 // param int PRF_STEPS = 2 * K * PRF_BLOCKS;
 static const int32_t avx2_mlkem768_PRF_STEPS = 6;
 
@@ -560,7 +576,11 @@ static const int32_t avx2_mlkem1024_dv_D = 5;
 // param int SCALE = ((1 << (16 + D)) + Q / 2) / Q;
 static const int32_t avx2_mlkem1024_dv_SCALE = 630;
 
-// The steps in which the last way yields the noise of key generation, a block in each.
+// An even K fills all four ways with the matrix, so there key generation makes its noise first.
+// param int GENERATING_WAYS = 4 - K % 2;
+static const int32_t avx2_mlkem1024_GENERATING_WAYS = 4;
+
+// Otherwise the last way yields the noise in so many steps, a block in each.
 // param int PRF_STEPS = 2 * K * PRF_BLOCKS;
 static const int32_t avx2_mlkem1024_PRF_STEPS = 8;
 
@@ -1692,15 +1712,13 @@ static TACIT_INLINE TACIT_MLKEM_AVX2 void avx2_add_message(uint16_t f[restrict 2
   }
 }
 
-// Sampling (FIPS 203, section 4.2.2).
+// SampleNTT (FIPS 203, Algorithm 7) on WAYS entries of the matrix at a time, in the first ways of a
+// four-way Keccak state. The caller runs the permutations.
 //
-// The matrix is sampled row by row, three entries at a time, in the first three ways of a four-way
-// Keccak state. The caller runs the permutations, and has the last way for a hash of its own.
-//
-// FIPS 203, Algorithm 7, lines 1 and 2, for the next three entries. Entry (i, j) of A absorbs
+// FIPS 203, Algorithm 7, lines 1 and 2, for the next entries. Entry (i, j) of A absorbs
 // rho || j || i, and of its transpose rho || i || j.
-static TACIT_NEVER_INLINE TACIT_MLKEM_AVX2 void avx2_start_entries(__m256i states[restrict 25],
-                                                                   uint64_t sampler[restrict 12]) {
+static TACIT_NEVER_INLINE TACIT_MLKEM_AVX2 void
+avx2_three_start_entries(__m256i states[restrict 25], uint64_t sampler[restrict 13]) {
   __m256i entries = _mm256_set1_epi64x((long long)sampler[AVX2_FINISHED]);
   entries = _mm256_add_epi64(entries, tacit_load256(AVX2_WAY_NUMBERS));
   // For entry < 64, entry / k is (entry (256 / k + 1)) >> 8.
@@ -1721,20 +1739,21 @@ static TACIT_NEVER_INLINE TACIT_MLKEM_AVX2 void avx2_start_entries(__m256i state
   uint8_t rho[32] TACIT_ALIGNED;
   __m256i bytes = tacit_load256((const uint8_t *)sampler + 8 * AVX2_RHO);
   tacit_store256(rho, bytes);
-  avx2_restart_ways(states, tacit_load256(AVX2_FIRST_THREE_WAYS), rho, tails, AVX2_SHAKE128_RATE);
+  avx2_restart_ways(states, tacit_load256(avx2_three_SAMPLING_WAYS), rho, tails,
+                    AVX2_SHAKE128_RATE);
   TACIT_UNROLL
-  for (int32_t way = 0; way < 3; way++) {
+  for (int32_t way = 0; way < 4; way++) {
     sampler[way] = 0;
   }
 }
 
 // FIPS 203, Algorithm 13, line 3, and Algorithm 14, line 4: starts on a k by k matrix, with an
-// empty sponge in the last way.
-static TACIT_INLINE TACIT_MLKEM_AVX2 void avx2_start_matrix(uint64_t sampler[restrict 12],
-                                                            __m256i states[restrict 25],
-                                                            const uint8_t rho[restrict 32],
-                                                            int32_t k, int32_t reciprocal,
-                                                            int32_t transposed) {
+// empty sponge in any other way.
+static TACIT_INLINE TACIT_MLKEM_AVX2 void avx2_three_start_matrix(uint64_t sampler[restrict 13],
+                                                                  __m256i states[restrict 25],
+                                                                  const uint8_t rho[restrict 32],
+                                                                  int32_t k, int32_t reciprocal,
+                                                                  int32_t transposed) {
   __m256i seed = tacit_load256(rho);
   tacit_store256((uint8_t *)sampler + 8 * AVX2_RHO, seed);
   sampler[AVX2_FINISHED] = 0;
@@ -1743,9 +1762,9 @@ static TACIT_INLINE TACIT_MLKEM_AVX2 void avx2_start_matrix(uint64_t sampler[res
   sampler[AVX2_ROW_WEIGHT] = (uint64_t)(256 - 255 * transposed);
   sampler[AVX2_COLUMN_WEIGHT] = (uint64_t)(1 + 255 * transposed);
   avx2_clear_x4(states);
-  avx2_start_entries(states, sampler);
+  avx2_three_start_entries(states, sampler);
   // It holds constants and rho, which is part of the encapsulation key.
-  TACIT_DECLASSIFY(sampler, 12 * sizeof(uint64_t));
+  TACIT_DECLASSIFY(sampler, 13 * sizeof(uint64_t));
 }
 
 // FIPS 203, Algorithm 7, lines 6 to 15, on 24 bytes laid out for `unpack`: appends the numbers
@@ -1753,8 +1772,9 @@ static TACIT_INLINE TACIT_MLKEM_AVX2 void avx2_start_matrix(uint64_t sampler[res
 //
 // Each half is stored whole, the second at most eight places after the first. Since count <= N, all
 // of it lands in the slot.
-static TACIT_INLINE TACIT_MLKEM_AVX2 uint64_t avx2_accept(uint16_t slots[restrict 816], int32_t way,
-                                                          uint64_t count_in, __m256i bytes) {
+static TACIT_INLINE TACIT_MLKEM_AVX2 uint64_t avx2_three_accept(uint16_t slots[restrict 816],
+                                                                int32_t way, uint64_t count_in,
+                                                                __m256i bytes) {
   uint64_t count = count_in;
   // This is `unpack` without its `if`s, after which the checker would no longer trust `msf`.
   __m256i candidates =
@@ -1792,15 +1812,16 @@ static TACIT_INLINE TACIT_MLKEM_AVX2 uint64_t avx2_accept(uint16_t slots[restric
   return count;
 }
 
-// FIPS 203, Algorithm 7, lines 4 to 16, on the block that each of the first three ways holds.
+// FIPS 203, Algorithm 7, lines 4 to 16, on the block that each of the ways holds.
 static TACIT_NEVER_INLINE TACIT_MLKEM_AVX2 void
-avx2_parse_blocks(uint16_t slots[restrict 816], uint64_t sampler[restrict 12],
-                  const __m256i states[restrict 25]) {
+avx2_three_parse_blocks(uint16_t slots[restrict 816], uint64_t sampler[restrict 13],
+                        const __m256i states[restrict 25]) {
   // The counts take turns, since `jasmin-ct --sct` takes a local array for secret.
   uint64_t count = sampler[0];
   uint64_t next = sampler[1];
-  uint64_t last = sampler[2];
-  __m256i groups[3] TACIT_ALIGNED;
+  uint64_t third = sampler[2];
+  uint64_t last = sampler[3];
+  __m256i groups[4] TACIT_ALIGNED;
   for (int32_t i = 0; i < 7; i++) {
     // From words a, b, c of every way, make a b b c of each way.
     __m256i a = states[3 * i];
@@ -1813,21 +1834,181 @@ avx2_parse_blocks(uint16_t slots[restrict 816], uint64_t sampler[restrict 12],
     groups[0] = _mm256_permute2x128_si256(even_ab, even_bc, 0x20);
     groups[1] = _mm256_permute2x128_si256(odd_ab, odd_bc, 0x20);
     groups[2] = _mm256_permute2x128_si256(even_ab, even_bc, 0x31);
+    groups[3] = _mm256_permute2x128_si256(odd_ab, odd_bc, 0x31);
     TACIT_UNROLL
-    for (int32_t way = 0; way < 3; way++) {
+    for (int32_t way = 0; way < avx2_three_WAYS; way++) {
       __m256i bytes = groups[way];
-      // These ways absorbed only rho and indices. The last is left out.
+      // These ways absorbed only rho and indices.
       TACIT_DECLASSIFY(&bytes, sizeof(__m256i));
-      count = avx2_accept(slots, way, count, bytes);
+      count = avx2_three_accept(slots, way, count, bytes);
       uint64_t grown = count;
       count = next;
-      next = last;
+      next = third;
+      third = last;
       last = grown;
+    }
+    TACIT_UNROLL
+    for (int32_t way = avx2_three_WAYS; way < 4; way++) {
+      uint64_t idle = count;
+      count = next;
+      next = third;
+      third = last;
+      last = idle;
     }
   }
   sampler[0] = count;
   sampler[1] = next;
-  sampler[2] = last;
+  sampler[2] = third;
+  sampler[3] = last;
+}
+
+// SampleNTT (FIPS 203, Algorithm 7) on WAYS entries of the matrix at a time, in the first ways of a
+// four-way Keccak state. The caller runs the permutations.
+//
+// FIPS 203, Algorithm 7, lines 1 and 2, for the next entries. Entry (i, j) of A absorbs
+// rho || j || i, and of its transpose rho || i || j.
+static TACIT_NEVER_INLINE TACIT_MLKEM_AVX2 void
+avx2_four_start_entries(__m256i states[restrict 25], uint64_t sampler[restrict 13]) {
+  __m256i entries = _mm256_set1_epi64x((long long)sampler[AVX2_FINISHED]);
+  entries = _mm256_add_epi64(entries, tacit_load256(AVX2_WAY_NUMBERS));
+  // For entry < 64, entry / k is (entry (256 / k + 1)) >> 8.
+  __m256i rows = _mm256_set1_epi64x((long long)sampler[AVX2_RECIPROCAL]);
+  rows = _mm256_mullo_epi16(rows, entries);
+  rows = _mm256_srli_epi16(rows, 8);
+  __m256i passed = _mm256_set1_epi64x((long long)sampler[AVX2_RANK]);
+  passed = _mm256_mullo_epi16(passed, rows);
+  __m256i columns = _mm256_sub_epi16(entries, passed);
+  __m256i weight = _mm256_set1_epi64x((long long)sampler[AVX2_ROW_WEIGHT]);
+  rows = _mm256_mullo_epi16(rows, weight);
+  weight = _mm256_set1_epi64x((long long)sampler[AVX2_COLUMN_WEIGHT]);
+  columns = _mm256_mullo_epi16(columns, weight);
+  __m256i tails = avx2_splat64(0x1f0000);
+  tails = _mm256_or_si256(tails, rows);
+  tails = _mm256_or_si256(tails, columns);
+
+  uint8_t rho[32] TACIT_ALIGNED;
+  __m256i bytes = tacit_load256((const uint8_t *)sampler + 8 * AVX2_RHO);
+  tacit_store256(rho, bytes);
+  avx2_restart_ways(states, tacit_load256(avx2_four_SAMPLING_WAYS), rho, tails, AVX2_SHAKE128_RATE);
+  TACIT_UNROLL
+  for (int32_t way = 0; way < 4; way++) {
+    sampler[way] = 0;
+  }
+}
+
+// FIPS 203, Algorithm 13, line 3, and Algorithm 14, line 4: starts on a k by k matrix, with an
+// empty sponge in any other way.
+static TACIT_INLINE TACIT_MLKEM_AVX2 void avx2_four_start_matrix(uint64_t sampler[restrict 13],
+                                                                 __m256i states[restrict 25],
+                                                                 const uint8_t rho[restrict 32],
+                                                                 int32_t k, int32_t reciprocal,
+                                                                 int32_t transposed) {
+  __m256i seed = tacit_load256(rho);
+  tacit_store256((uint8_t *)sampler + 8 * AVX2_RHO, seed);
+  sampler[AVX2_FINISHED] = 0;
+  sampler[AVX2_RANK] = (uint64_t)k;
+  sampler[AVX2_RECIPROCAL] = (uint64_t)reciprocal;
+  sampler[AVX2_ROW_WEIGHT] = (uint64_t)(256 - 255 * transposed);
+  sampler[AVX2_COLUMN_WEIGHT] = (uint64_t)(1 + 255 * transposed);
+  avx2_clear_x4(states);
+  avx2_four_start_entries(states, sampler);
+  // It holds constants and rho, which is part of the encapsulation key.
+  TACIT_DECLASSIFY(sampler, 13 * sizeof(uint64_t));
+}
+
+// FIPS 203, Algorithm 7, lines 6 to 15, on 24 bytes laid out for `unpack`: appends the numbers
+// below q to the `count` that the slot has, and returns the new count, at most N.
+//
+// Each half is stored whole, the second at most eight places after the first. Since count <= N, all
+// of it lands in the slot.
+static TACIT_INLINE TACIT_MLKEM_AVX2 uint64_t avx2_four_accept(uint16_t slots[restrict 1088],
+                                                               int32_t way, uint64_t count_in,
+                                                               __m256i bytes) {
+  uint64_t count = count_in;
+  // This is `unpack` without its `if`s, after which the checker would no longer trust `msf`.
+  __m256i candidates =
+      avx2_fetch(bytes, tacit_load256(AVX2_UNPACK_12), tacit_load256(AVX2_LIFT_12));
+  candidates = _mm256_srli_epi16(candidates, 4);
+  __m256i good = avx2_splat16(AVX2_Q);
+  good = _mm256_cmpgt_epi16(good, candidates);
+  good = _mm256_packs_epi16(good, good);
+  uint32_t bits = (uint32_t)_mm256_movemask_epi8(good);
+  uint64_t lower_bits = (uint64_t)(uint8_t)bits;
+  bits >>= 24;
+  uint64_t upper_bits = (uint64_t)bits;
+
+  // Move the good ones to the front of each half. An offset b becomes the byte indices b, b + 1.
+  __m256i order = _mm256_set1_epi64x((long long)AVX2_SET_BIT_OFFSETS[lower_bits]);
+  __m256i upper_order = _mm256_set1_epi64x((long long)AVX2_SET_BIT_OFFSETS[upper_bits]);
+  order = _mm256_blend_epi32(order, upper_order, 0xf0);
+  order = _mm256_unpacklo_epi8(order, order);
+  __m256i second_byte = avx2_splat16(0x100);
+  order = _mm256_or_si256(order, second_byte);
+  candidates = _mm256_shuffle_epi8(candidates, order);
+
+  tacit_store128((uint8_t *)slots + (2 * count + (uint64_t)(2 * AVX2_SLOT * way)),
+                 _mm256_castsi256_si128(candidates));
+  lower_bits = (uint64_t)_mm_popcnt_u64(lower_bits);
+  count += lower_bits;
+  tacit_store128((uint8_t *)slots + (2 * count + (uint64_t)(2 * AVX2_SLOT * way)),
+                 _mm256_extracti128_si256(candidates, 1));
+  upper_bits = (uint64_t)_mm_popcnt_u64(upper_bits);
+  count += upper_bits;
+  uint64_t full = (uint64_t)AVX2_N;
+  if (count > (uint64_t)AVX2_N) {
+    count = full;
+  }
+  return count;
+}
+
+// FIPS 203, Algorithm 7, lines 4 to 16, on the block that each of the ways holds.
+static TACIT_NEVER_INLINE TACIT_MLKEM_AVX2 void
+avx2_four_parse_blocks(uint16_t slots[restrict 1088], uint64_t sampler[restrict 13],
+                       const __m256i states[restrict 25]) {
+  // The counts take turns, since `jasmin-ct --sct` takes a local array for secret.
+  uint64_t count = sampler[0];
+  uint64_t next = sampler[1];
+  uint64_t third = sampler[2];
+  uint64_t last = sampler[3];
+  __m256i groups[4] TACIT_ALIGNED;
+  for (int32_t i = 0; i < 7; i++) {
+    // From words a, b, c of every way, make a b b c of each way.
+    __m256i a = states[3 * i];
+    __m256i b = states[3 * i + 1];
+    __m256i c = states[3 * i + 2];
+    __m256i even_ab = _mm256_unpacklo_epi64(a, b);
+    __m256i even_bc = _mm256_unpacklo_epi64(b, c);
+    __m256i odd_ab = _mm256_unpackhi_epi64(a, b);
+    __m256i odd_bc = _mm256_unpackhi_epi64(b, c);
+    groups[0] = _mm256_permute2x128_si256(even_ab, even_bc, 0x20);
+    groups[1] = _mm256_permute2x128_si256(odd_ab, odd_bc, 0x20);
+    groups[2] = _mm256_permute2x128_si256(even_ab, even_bc, 0x31);
+    groups[3] = _mm256_permute2x128_si256(odd_ab, odd_bc, 0x31);
+    TACIT_UNROLL
+    for (int32_t way = 0; way < avx2_four_WAYS; way++) {
+      __m256i bytes = groups[way];
+      // These ways absorbed only rho and indices.
+      TACIT_DECLASSIFY(&bytes, sizeof(__m256i));
+      count = avx2_four_accept(slots, way, count, bytes);
+      uint64_t grown = count;
+      count = next;
+      next = third;
+      third = last;
+      last = grown;
+    }
+    TACIT_UNROLL
+    for (int32_t way = avx2_four_WAYS; way < 4; way++) {
+      uint64_t idle = count;
+      count = next;
+      next = third;
+      third = last;
+      last = idle;
+    }
+  }
+  sampler[0] = count;
+  sampler[1] = next;
+  sampler[2] = third;
+  sampler[3] = last;
 }
 
 // FIPS 203, (4.3), before the permutation: starts PRF(seed, b) in each chosen way, where b is that
@@ -2040,30 +2221,41 @@ avx2_mlkem512_decode_vector(uint16_t f[restrict 544], const uint8_t bytes[restri
   }
 }
 
-// FIPS 203, Algorithm 7, after a permutation, while fewer than K^2 entries are finished. Three
-// entries take at least three permutations, since a block has 112 candidates.
+// FIPS 203, Algorithm 7, after a permutation, while fewer than K^2 entries are finished. The
+// entries of the `ways` take at least three permutations, since a block has 112 candidates.
 static TACIT_INLINE TACIT_MLKEM_AVX2 void
 avx2_mlkem512_continue_matrix(uint16_t a[restrict 1632], __m256i states[restrict 25],
-                              uint64_t sampler[restrict 12]) {
+                              uint64_t sampler[restrict 13], int32_t ways) {
   uint64_t start = sampler[AVX2_FINISHED];
   start *= (uint64_t)AVX2_SLOT;
-  avx2_parse_blocks(&a[start], sampler, states);
+  if (ways == 3) {
+    avx2_three_parse_blocks(&a[start], sampler, states);
+  } else {
+    avx2_four_parse_blocks(&a[start], sampler, states);
+  }
   uint64_t found = sampler[0];
   found += sampler[1];
   found += sampler[2];
-  if (found == (uint64_t)(3 * AVX2_N)) {
-    sampler[AVX2_FINISHED] += 3;
-    avx2_start_entries(states, sampler);
+  if (ways == 4) {
+    found += sampler[3];
+  }
+  if (found == (uint64_t)(ways * AVX2_N)) {
+    sampler[AVX2_FINISHED] += (uint64_t)ways;
+    if (ways == 3) {
+      avx2_three_start_entries(states, sampler);
+    } else {
+      avx2_four_start_entries(states, sampler);
+    }
   }
 }
 
 // FIPS 203, Algorithm 14, lines 4 to 8: whatever is left of the matrix.
 static TACIT_INLINE TACIT_MLKEM_AVX2 void
 avx2_mlkem512_finish_matrix(uint16_t a[restrict 1632], __m256i states[restrict 25],
-                            uint64_t sampler[restrict 12]) {
+                            uint64_t sampler[restrict 13]) {
   while (sampler[AVX2_FINISHED] < (uint64_t)(avx2_mlkem512_K * avx2_mlkem512_K)) {
     avx2_permute_x4(states);
-    avx2_mlkem512_continue_matrix(a, states, sampler);
+    avx2_mlkem512_continue_matrix(a, states, sampler, 3);
   }
 }
 
@@ -2194,6 +2386,27 @@ avx2_mlkem512_finish_noise(uint8_t noise[restrict 1360], const __m256i states[re
     if (start <= avx2_mlkem512_PRF_BYTES * 2 * avx2_mlkem512_K) {
       uint64_t number = (uint64_t)way;
       avx2_squeeze_prf(&noise[start], states, number);
+    }
+  }
+}
+
+// FIPS 203, Algorithm 13, lines 8 to 15, for an even K: the outputs of 2K PRFs, four at a time.
+static TACIT_INLINE TACIT_MLKEM_AVX2 void
+avx2_mlkem512_generate_noise(uint8_t noise[restrict 1360], __m256i states[restrict 25],
+                             const uint8_t sigma[restrict 32]) {
+  avx2_clear_x4(states);
+  TACIT_UNROLL
+  for (int32_t step = 0; step < 1; step++) {
+    avx2_mlkem512_start_noise(states, sigma, step);
+    TACIT_UNROLL
+    for (int32_t block = 0; block < avx2_mlkem512_PRF_BLOCKS; block++) {
+      avx2_permute_x4(states);
+      TACIT_UNROLL
+      for (int32_t way = 0; way < 4; way++) {
+        int32_t start = avx2_mlkem512_PRF_BYTES * (4 * step + way) + AVX2_RATE * block;
+        uint64_t number = (uint64_t)way;
+        avx2_squeeze_prf(&noise[start], states, number);
+      }
     }
   }
 }
@@ -2341,7 +2554,8 @@ avx2_mlkem512_select_key(uint8_t key[restrict 32], const uint8_t accepted[restri
 // the long hashes ride beside the matrix or the noise:
 //
 //                          first three ways   last way         fifth state
-//   generate               A                  PRF for s and e  H(ek), as the rows of t appear
+//   generate, odd K        A                  PRF for s and e  H(ek), as the rows of t appear
+//   generate, even K       A                  A                the same; the noise comes first
 //   expand_key             A transposed       H(ek)
 //   reencrypt              A transposed       H(ek)            G, then J(z || c)
 //   decapsulate_expanded   the noise          G, then noise    J(z || c)
@@ -2354,7 +2568,7 @@ avx2_mlkem512_select_key(uint8_t key[restrict 32], const uint8_t accepted[restri
 //
 // Negative while a row of t lacks its row of A or its noise, which is PRF number K + row.
 static TACIT_INLINE TACIT_MLKEM_AVX2 uint64_t
-avx2_mlkem512_shortfall(const uint64_t sampler[restrict 12], uint64_t steps, int32_t row) {
+avx2_mlkem512_shortfall(const uint64_t sampler[restrict 13], uint64_t steps, int32_t row) {
   uint64_t entries = sampler[AVX2_FINISHED];
   entries -= (uint64_t)(avx2_mlkem512_K * (row + 1));
   uint64_t noise = steps;
@@ -2377,11 +2591,19 @@ avx2_mlkem512_generate(uint8_t dk[restrict 1632], uint16_t a[restrict 1632],
   uint8_t noise[1360] TACIT_ALIGNED;
   __m256i states[25] TACIT_ALIGNED;
   uint64_t hash[25] TACIT_ALIGNED;
-  uint64_t sampler[12] TACIT_ALIGNED;
-  avx2_start_matrix(sampler, states, seeds, avx2_mlkem512_K, avx2_mlkem512_K_RECIPROCAL, 0);
-  avx2_clear_x1(hash);
+  uint64_t sampler[13] TACIT_ALIGNED;
   uint64_t steps = 0;
   uint64_t hashed = 0;
+  if (avx2_mlkem512_GENERATING_WAYS == 4) {
+    uint8_t rho[32] TACIT_ALIGNED;
+    avx2_copy_32(rho, seeds);
+    avx2_mlkem512_generate_noise(noise, states, sigma);
+    steps = (uint64_t)avx2_mlkem512_PRF_STEPS;
+    avx2_four_start_matrix(sampler, states, rho, avx2_mlkem512_K, avx2_mlkem512_K_RECIPROCAL, 0);
+  } else {
+    avx2_three_start_matrix(sampler, states, seeds, avx2_mlkem512_K, avx2_mlkem512_K_RECIPROCAL, 0);
+  }
+  avx2_clear_x1(hash);
   uint64_t start;
   for (int32_t row = 0; row < avx2_mlkem512_K; row++) {
     uint64_t lacking = avx2_mlkem512_shortfall(sampler, steps, row);
@@ -2411,9 +2633,8 @@ avx2_mlkem512_generate(uint8_t dk[restrict 1632], uint16_t a[restrict 1632],
         start *= (uint64_t)AVX2_RATE;
         avx2_squeeze_prf(&noise[start], states, last_way);
       }
-      // With eta_1 = 3, the noise outlasts the matrix.
       if (sampler[AVX2_FINISHED] < (uint64_t)(avx2_mlkem512_K * avx2_mlkem512_K)) {
-        avx2_mlkem512_continue_matrix(a, states, sampler);
+        avx2_mlkem512_continue_matrix(a, states, sampler, avx2_mlkem512_GENERATING_WAYS);
       }
       steps += 1;
       lacking = avx2_mlkem512_shortfall(sampler, steps, row);
@@ -2471,14 +2692,14 @@ avx2_mlkem512_expand_key(uint16_t key[restrict 2176], uint8_t h[restrict 32],
   avx2_mlkem512_decode_vector(&key[avx2_mlkem512_MATRIX_SIZE], ek);
 
   __m256i states[25] TACIT_ALIGNED;
-  uint64_t sampler[12] TACIT_ALIGNED;
-  avx2_start_matrix(sampler, states, &ek[avx2_mlkem512_VECTOR_BYTES], avx2_mlkem512_K,
-                    avx2_mlkem512_K_RECIPROCAL, 1);
+  uint64_t sampler[13] TACIT_ALIGNED;
+  avx2_three_start_matrix(sampler, states, &ek[avx2_mlkem512_VECTOR_BYTES], avx2_mlkem512_K,
+                          avx2_mlkem512_K_RECIPROCAL, 1);
   uint64_t start = 0;
   while (start < (uint64_t)avx2_mlkem512_PADDED_BYTES) {
     avx2_absorb_last_way(states, &message[start]);
     avx2_permute_x4(states);
-    avx2_mlkem512_continue_matrix(key, states, sampler);
+    avx2_mlkem512_continue_matrix(key, states, sampler, 3);
     start += (uint64_t)AVX2_RATE;
   }
   avx2_squeeze_way(h, states, 3, 0);
@@ -2551,16 +2772,16 @@ static TACIT_NEVER_INLINE TACIT_MLKEM_AVX2 uint32_t avx2_mlkem512_reencrypt(
 
   __m256i states[25] TACIT_ALIGNED;
   uint64_t fifth[25] TACIT_ALIGNED;
-  uint64_t sampler[12] TACIT_ALIGNED;
+  uint64_t sampler[13] TACIT_ALIGNED;
   uint8_t block[136] TACIT_ALIGNED;
-  avx2_start_matrix(sampler, states, &ek[avx2_mlkem512_VECTOR_BYTES], avx2_mlkem512_K,
-                    avx2_mlkem512_K_RECIPROCAL, 1);
+  avx2_three_start_matrix(sampler, states, &ek[avx2_mlkem512_VECTOR_BYTES], avx2_mlkem512_K,
+                          avx2_mlkem512_K_RECIPROCAL, 1);
   avx2_block_of_g(block, m, stored);
   avx2_clear_x1(fifth);
   avx2_absorb_x1(fifth, block);
   avx2_absorb_last_way(states, ek);
   avx2_permute_x5(states, fifth);
-  avx2_mlkem512_continue_matrix(key, states, sampler);
+  avx2_mlkem512_continue_matrix(key, states, sampler, 3);
   avx2_squeeze_x1(accepted, fifth, 0);
   avx2_squeeze_x1(r, fifth, 32);
 
@@ -2571,7 +2792,7 @@ static TACIT_NEVER_INLINE TACIT_MLKEM_AVX2 uint32_t avx2_mlkem512_reencrypt(
   while (start < (uint64_t)avx2_mlkem512_PADDED_BYTES) {
     avx2_absorb_last_way(states, &ek[start]);
     avx2_permute_x5(states, fifth);
-    avx2_mlkem512_continue_matrix(key, states, sampler);
+    avx2_mlkem512_continue_matrix(key, states, sampler, 3);
     avx2_absorb_x1(fifth, &message[start]);
     start += (uint64_t)AVX2_RATE;
   }
@@ -2962,30 +3183,41 @@ avx2_mlkem768_decode_vector(uint16_t f[restrict 816], const uint8_t bytes[restri
   }
 }
 
-// FIPS 203, Algorithm 7, after a permutation, while fewer than K^2 entries are finished. Three
-// entries take at least three permutations, since a block has 112 candidates.
+// FIPS 203, Algorithm 7, after a permutation, while fewer than K^2 entries are finished. The
+// entries of the `ways` take at least three permutations, since a block has 112 candidates.
 static TACIT_INLINE TACIT_MLKEM_AVX2 void
 avx2_mlkem768_continue_matrix(uint16_t a[restrict 2448], __m256i states[restrict 25],
-                              uint64_t sampler[restrict 12]) {
+                              uint64_t sampler[restrict 13], int32_t ways) {
   uint64_t start = sampler[AVX2_FINISHED];
   start *= (uint64_t)AVX2_SLOT;
-  avx2_parse_blocks(&a[start], sampler, states);
+  if (ways == 3) {
+    avx2_three_parse_blocks(&a[start], sampler, states);
+  } else {
+    avx2_four_parse_blocks(&a[start], sampler, states);
+  }
   uint64_t found = sampler[0];
   found += sampler[1];
   found += sampler[2];
-  if (found == (uint64_t)(3 * AVX2_N)) {
-    sampler[AVX2_FINISHED] += 3;
-    avx2_start_entries(states, sampler);
+  if (ways == 4) {
+    found += sampler[3];
+  }
+  if (found == (uint64_t)(ways * AVX2_N)) {
+    sampler[AVX2_FINISHED] += (uint64_t)ways;
+    if (ways == 3) {
+      avx2_three_start_entries(states, sampler);
+    } else {
+      avx2_four_start_entries(states, sampler);
+    }
   }
 }
 
 // FIPS 203, Algorithm 14, lines 4 to 8: whatever is left of the matrix.
 static TACIT_INLINE TACIT_MLKEM_AVX2 void
 avx2_mlkem768_finish_matrix(uint16_t a[restrict 2448], __m256i states[restrict 25],
-                            uint64_t sampler[restrict 12]) {
+                            uint64_t sampler[restrict 13]) {
   while (sampler[AVX2_FINISHED] < (uint64_t)(avx2_mlkem768_K * avx2_mlkem768_K)) {
     avx2_permute_x4(states);
-    avx2_mlkem768_continue_matrix(a, states, sampler);
+    avx2_mlkem768_continue_matrix(a, states, sampler, 3);
   }
 }
 
@@ -3116,6 +3348,27 @@ avx2_mlkem768_finish_noise(uint8_t noise[restrict 952], const __m256i states[res
     if (start <= avx2_mlkem768_PRF_BYTES * 2 * avx2_mlkem768_K) {
       uint64_t number = (uint64_t)way;
       avx2_squeeze_prf(&noise[start], states, number);
+    }
+  }
+}
+
+// FIPS 203, Algorithm 13, lines 8 to 15, for an even K: the outputs of 2K PRFs, four at a time.
+static TACIT_INLINE TACIT_MLKEM_AVX2 void
+avx2_mlkem768_generate_noise(uint8_t noise[restrict 952], __m256i states[restrict 25],
+                             const uint8_t sigma[restrict 32]) {
+  avx2_clear_x4(states);
+  TACIT_UNROLL
+  for (int32_t step = 0; step < 1; step++) {
+    avx2_mlkem768_start_noise(states, sigma, step);
+    TACIT_UNROLL
+    for (int32_t block = 0; block < avx2_mlkem768_PRF_BLOCKS; block++) {
+      avx2_permute_x4(states);
+      TACIT_UNROLL
+      for (int32_t way = 0; way < 4; way++) {
+        int32_t start = avx2_mlkem768_PRF_BYTES * (4 * step + way) + AVX2_RATE * block;
+        uint64_t number = (uint64_t)way;
+        avx2_squeeze_prf(&noise[start], states, number);
+      }
     }
   }
 }
@@ -3263,7 +3516,8 @@ avx2_mlkem768_select_key(uint8_t key[restrict 32], const uint8_t accepted[restri
 // the long hashes ride beside the matrix or the noise:
 //
 //                          first three ways   last way         fifth state
-//   generate               A                  PRF for s and e  H(ek), as the rows of t appear
+//   generate, odd K        A                  PRF for s and e  H(ek), as the rows of t appear
+//   generate, even K       A                  A                the same; the noise comes first
 //   expand_key             A transposed       H(ek)
 //   reencrypt              A transposed       H(ek)            G, then J(z || c)
 //   decapsulate_expanded   the noise          G, then noise    J(z || c)
@@ -3276,7 +3530,7 @@ avx2_mlkem768_select_key(uint8_t key[restrict 32], const uint8_t accepted[restri
 //
 // Negative while a row of t lacks its row of A or its noise, which is PRF number K + row.
 static TACIT_INLINE TACIT_MLKEM_AVX2 uint64_t
-avx2_mlkem768_shortfall(const uint64_t sampler[restrict 12], uint64_t steps, int32_t row) {
+avx2_mlkem768_shortfall(const uint64_t sampler[restrict 13], uint64_t steps, int32_t row) {
   uint64_t entries = sampler[AVX2_FINISHED];
   entries -= (uint64_t)(avx2_mlkem768_K * (row + 1));
   uint64_t noise = steps;
@@ -3299,11 +3553,19 @@ avx2_mlkem768_generate(uint8_t dk[restrict 2400], uint16_t a[restrict 2448],
   uint8_t noise[952] TACIT_ALIGNED;
   __m256i states[25] TACIT_ALIGNED;
   uint64_t hash[25] TACIT_ALIGNED;
-  uint64_t sampler[12] TACIT_ALIGNED;
-  avx2_start_matrix(sampler, states, seeds, avx2_mlkem768_K, avx2_mlkem768_K_RECIPROCAL, 0);
-  avx2_clear_x1(hash);
+  uint64_t sampler[13] TACIT_ALIGNED;
   uint64_t steps = 0;
   uint64_t hashed = 0;
+  if (avx2_mlkem768_GENERATING_WAYS == 4) {
+    uint8_t rho[32] TACIT_ALIGNED;
+    avx2_copy_32(rho, seeds);
+    avx2_mlkem768_generate_noise(noise, states, sigma);
+    steps = (uint64_t)avx2_mlkem768_PRF_STEPS;
+    avx2_four_start_matrix(sampler, states, rho, avx2_mlkem768_K, avx2_mlkem768_K_RECIPROCAL, 0);
+  } else {
+    avx2_three_start_matrix(sampler, states, seeds, avx2_mlkem768_K, avx2_mlkem768_K_RECIPROCAL, 0);
+  }
+  avx2_clear_x1(hash);
   uint64_t start;
   for (int32_t row = 0; row < avx2_mlkem768_K; row++) {
     uint64_t lacking = avx2_mlkem768_shortfall(sampler, steps, row);
@@ -3333,9 +3595,8 @@ avx2_mlkem768_generate(uint8_t dk[restrict 2400], uint16_t a[restrict 2448],
         start *= (uint64_t)AVX2_RATE;
         avx2_squeeze_prf(&noise[start], states, last_way);
       }
-      // With eta_1 = 3, the noise outlasts the matrix.
       if (sampler[AVX2_FINISHED] < (uint64_t)(avx2_mlkem768_K * avx2_mlkem768_K)) {
-        avx2_mlkem768_continue_matrix(a, states, sampler);
+        avx2_mlkem768_continue_matrix(a, states, sampler, avx2_mlkem768_GENERATING_WAYS);
       }
       steps += 1;
       lacking = avx2_mlkem768_shortfall(sampler, steps, row);
@@ -3393,14 +3654,14 @@ avx2_mlkem768_expand_key(uint16_t key[restrict 3264], uint8_t h[restrict 32],
   avx2_mlkem768_decode_vector(&key[avx2_mlkem768_MATRIX_SIZE], ek);
 
   __m256i states[25] TACIT_ALIGNED;
-  uint64_t sampler[12] TACIT_ALIGNED;
-  avx2_start_matrix(sampler, states, &ek[avx2_mlkem768_VECTOR_BYTES], avx2_mlkem768_K,
-                    avx2_mlkem768_K_RECIPROCAL, 1);
+  uint64_t sampler[13] TACIT_ALIGNED;
+  avx2_three_start_matrix(sampler, states, &ek[avx2_mlkem768_VECTOR_BYTES], avx2_mlkem768_K,
+                          avx2_mlkem768_K_RECIPROCAL, 1);
   uint64_t start = 0;
   while (start < (uint64_t)avx2_mlkem768_PADDED_BYTES) {
     avx2_absorb_last_way(states, &message[start]);
     avx2_permute_x4(states);
-    avx2_mlkem768_continue_matrix(key, states, sampler);
+    avx2_mlkem768_continue_matrix(key, states, sampler, 3);
     start += (uint64_t)AVX2_RATE;
   }
   avx2_squeeze_way(h, states, 3, 0);
@@ -3473,16 +3734,16 @@ static TACIT_NEVER_INLINE TACIT_MLKEM_AVX2 uint32_t avx2_mlkem768_reencrypt(
 
   __m256i states[25] TACIT_ALIGNED;
   uint64_t fifth[25] TACIT_ALIGNED;
-  uint64_t sampler[12] TACIT_ALIGNED;
+  uint64_t sampler[13] TACIT_ALIGNED;
   uint8_t block[136] TACIT_ALIGNED;
-  avx2_start_matrix(sampler, states, &ek[avx2_mlkem768_VECTOR_BYTES], avx2_mlkem768_K,
-                    avx2_mlkem768_K_RECIPROCAL, 1);
+  avx2_three_start_matrix(sampler, states, &ek[avx2_mlkem768_VECTOR_BYTES], avx2_mlkem768_K,
+                          avx2_mlkem768_K_RECIPROCAL, 1);
   avx2_block_of_g(block, m, stored);
   avx2_clear_x1(fifth);
   avx2_absorb_x1(fifth, block);
   avx2_absorb_last_way(states, ek);
   avx2_permute_x5(states, fifth);
-  avx2_mlkem768_continue_matrix(key, states, sampler);
+  avx2_mlkem768_continue_matrix(key, states, sampler, 3);
   avx2_squeeze_x1(accepted, fifth, 0);
   avx2_squeeze_x1(r, fifth, 32);
 
@@ -3493,7 +3754,7 @@ static TACIT_NEVER_INLINE TACIT_MLKEM_AVX2 uint32_t avx2_mlkem768_reencrypt(
   while (start < (uint64_t)avx2_mlkem768_PADDED_BYTES) {
     avx2_absorb_last_way(states, &ek[start]);
     avx2_permute_x5(states, fifth);
-    avx2_mlkem768_continue_matrix(key, states, sampler);
+    avx2_mlkem768_continue_matrix(key, states, sampler, 3);
     avx2_absorb_x1(fifth, &message[start]);
     start += (uint64_t)AVX2_RATE;
   }
@@ -3886,30 +4147,41 @@ avx2_mlkem1024_decode_vector(uint16_t f[restrict 1088], const uint8_t bytes[rest
   }
 }
 
-// FIPS 203, Algorithm 7, after a permutation, while fewer than K^2 entries are finished. Three
-// entries take at least three permutations, since a block has 112 candidates.
+// FIPS 203, Algorithm 7, after a permutation, while fewer than K^2 entries are finished. The
+// entries of the `ways` take at least three permutations, since a block has 112 candidates.
 static TACIT_INLINE TACIT_MLKEM_AVX2 void
 avx2_mlkem1024_continue_matrix(uint16_t a[restrict 4896], __m256i states[restrict 25],
-                               uint64_t sampler[restrict 12]) {
+                               uint64_t sampler[restrict 13], int32_t ways) {
   uint64_t start = sampler[AVX2_FINISHED];
   start *= (uint64_t)AVX2_SLOT;
-  avx2_parse_blocks(&a[start], sampler, states);
+  if (ways == 3) {
+    avx2_three_parse_blocks(&a[start], sampler, states);
+  } else {
+    avx2_four_parse_blocks(&a[start], sampler, states);
+  }
   uint64_t found = sampler[0];
   found += sampler[1];
   found += sampler[2];
-  if (found == (uint64_t)(3 * AVX2_N)) {
-    sampler[AVX2_FINISHED] += 3;
-    avx2_start_entries(states, sampler);
+  if (ways == 4) {
+    found += sampler[3];
+  }
+  if (found == (uint64_t)(ways * AVX2_N)) {
+    sampler[AVX2_FINISHED] += (uint64_t)ways;
+    if (ways == 3) {
+      avx2_three_start_entries(states, sampler);
+    } else {
+      avx2_four_start_entries(states, sampler);
+    }
   }
 }
 
 // FIPS 203, Algorithm 14, lines 4 to 8: whatever is left of the matrix.
 static TACIT_INLINE TACIT_MLKEM_AVX2 void
 avx2_mlkem1024_finish_matrix(uint16_t a[restrict 4896], __m256i states[restrict 25],
-                             uint64_t sampler[restrict 12]) {
+                             uint64_t sampler[restrict 13]) {
   while (sampler[AVX2_FINISHED] < (uint64_t)(avx2_mlkem1024_K * avx2_mlkem1024_K)) {
     avx2_permute_x4(states);
-    avx2_mlkem1024_continue_matrix(a, states, sampler);
+    avx2_mlkem1024_continue_matrix(a, states, sampler, 3);
   }
 }
 
@@ -4042,6 +4314,27 @@ avx2_mlkem1024_finish_noise(uint8_t noise[restrict 1224], const __m256i states[r
     if (start <= avx2_mlkem1024_PRF_BYTES * 2 * avx2_mlkem1024_K) {
       uint64_t number = (uint64_t)way;
       avx2_squeeze_prf(&noise[start], states, number);
+    }
+  }
+}
+
+// FIPS 203, Algorithm 13, lines 8 to 15, for an even K: the outputs of 2K PRFs, four at a time.
+static TACIT_INLINE TACIT_MLKEM_AVX2 void
+avx2_mlkem1024_generate_noise(uint8_t noise[restrict 1224], __m256i states[restrict 25],
+                              const uint8_t sigma[restrict 32]) {
+  avx2_clear_x4(states);
+  TACIT_UNROLL
+  for (int32_t step = 0; step < 2; step++) {
+    avx2_mlkem1024_start_noise(states, sigma, step);
+    TACIT_UNROLL
+    for (int32_t block = 0; block < avx2_mlkem1024_PRF_BLOCKS; block++) {
+      avx2_permute_x4(states);
+      TACIT_UNROLL
+      for (int32_t way = 0; way < 4; way++) {
+        int32_t start = avx2_mlkem1024_PRF_BYTES * (4 * step + way) + AVX2_RATE * block;
+        uint64_t number = (uint64_t)way;
+        avx2_squeeze_prf(&noise[start], states, number);
+      }
     }
   }
 }
@@ -4189,7 +4482,8 @@ avx2_mlkem1024_select_key(uint8_t key[restrict 32], const uint8_t accepted[restr
 // the long hashes ride beside the matrix or the noise:
 //
 //                          first three ways   last way         fifth state
-//   generate               A                  PRF for s and e  H(ek), as the rows of t appear
+//   generate, odd K        A                  PRF for s and e  H(ek), as the rows of t appear
+//   generate, even K       A                  A                the same; the noise comes first
 //   expand_key             A transposed       H(ek)
 //   reencrypt              A transposed       H(ek)            G, then J(z || c)
 //   decapsulate_expanded   the noise          G, then noise    J(z || c)
@@ -4202,7 +4496,7 @@ avx2_mlkem1024_select_key(uint8_t key[restrict 32], const uint8_t accepted[restr
 //
 // Negative while a row of t lacks its row of A or its noise, which is PRF number K + row.
 static TACIT_INLINE TACIT_MLKEM_AVX2 uint64_t
-avx2_mlkem1024_shortfall(const uint64_t sampler[restrict 12], uint64_t steps, int32_t row) {
+avx2_mlkem1024_shortfall(const uint64_t sampler[restrict 13], uint64_t steps, int32_t row) {
   uint64_t entries = sampler[AVX2_FINISHED];
   entries -= (uint64_t)(avx2_mlkem1024_K * (row + 1));
   uint64_t noise = steps;
@@ -4225,11 +4519,20 @@ avx2_mlkem1024_generate(uint8_t dk[restrict 3168], uint16_t a[restrict 4896],
   uint8_t noise[1224] TACIT_ALIGNED;
   __m256i states[25] TACIT_ALIGNED;
   uint64_t hash[25] TACIT_ALIGNED;
-  uint64_t sampler[12] TACIT_ALIGNED;
-  avx2_start_matrix(sampler, states, seeds, avx2_mlkem1024_K, avx2_mlkem1024_K_RECIPROCAL, 0);
-  avx2_clear_x1(hash);
+  uint64_t sampler[13] TACIT_ALIGNED;
   uint64_t steps = 0;
   uint64_t hashed = 0;
+  if (avx2_mlkem1024_GENERATING_WAYS == 4) {
+    uint8_t rho[32] TACIT_ALIGNED;
+    avx2_copy_32(rho, seeds);
+    avx2_mlkem1024_generate_noise(noise, states, sigma);
+    steps = (uint64_t)avx2_mlkem1024_PRF_STEPS;
+    avx2_four_start_matrix(sampler, states, rho, avx2_mlkem1024_K, avx2_mlkem1024_K_RECIPROCAL, 0);
+  } else {
+    avx2_three_start_matrix(sampler, states, seeds, avx2_mlkem1024_K, avx2_mlkem1024_K_RECIPROCAL,
+                            0);
+  }
+  avx2_clear_x1(hash);
   uint64_t start;
   for (int32_t row = 0; row < avx2_mlkem1024_K; row++) {
     uint64_t lacking = avx2_mlkem1024_shortfall(sampler, steps, row);
@@ -4259,9 +4562,8 @@ avx2_mlkem1024_generate(uint8_t dk[restrict 3168], uint16_t a[restrict 4896],
         start *= (uint64_t)AVX2_RATE;
         avx2_squeeze_prf(&noise[start], states, last_way);
       }
-      // With eta_1 = 3, the noise outlasts the matrix.
       if (sampler[AVX2_FINISHED] < (uint64_t)(avx2_mlkem1024_K * avx2_mlkem1024_K)) {
-        avx2_mlkem1024_continue_matrix(a, states, sampler);
+        avx2_mlkem1024_continue_matrix(a, states, sampler, avx2_mlkem1024_GENERATING_WAYS);
       }
       steps += 1;
       lacking = avx2_mlkem1024_shortfall(sampler, steps, row);
@@ -4319,14 +4621,14 @@ avx2_mlkem1024_expand_key(uint16_t key[restrict 5984], uint8_t h[restrict 32],
   avx2_mlkem1024_decode_vector(&key[avx2_mlkem1024_MATRIX_SIZE], ek);
 
   __m256i states[25] TACIT_ALIGNED;
-  uint64_t sampler[12] TACIT_ALIGNED;
-  avx2_start_matrix(sampler, states, &ek[avx2_mlkem1024_VECTOR_BYTES], avx2_mlkem1024_K,
-                    avx2_mlkem1024_K_RECIPROCAL, 1);
+  uint64_t sampler[13] TACIT_ALIGNED;
+  avx2_three_start_matrix(sampler, states, &ek[avx2_mlkem1024_VECTOR_BYTES], avx2_mlkem1024_K,
+                          avx2_mlkem1024_K_RECIPROCAL, 1);
   uint64_t start = 0;
   while (start < (uint64_t)avx2_mlkem1024_PADDED_BYTES) {
     avx2_absorb_last_way(states, &message[start]);
     avx2_permute_x4(states);
-    avx2_mlkem1024_continue_matrix(key, states, sampler);
+    avx2_mlkem1024_continue_matrix(key, states, sampler, 3);
     start += (uint64_t)AVX2_RATE;
   }
   avx2_squeeze_way(h, states, 3, 0);
@@ -4399,16 +4701,16 @@ static TACIT_NEVER_INLINE TACIT_MLKEM_AVX2 uint32_t avx2_mlkem1024_reencrypt(
 
   __m256i states[25] TACIT_ALIGNED;
   uint64_t fifth[25] TACIT_ALIGNED;
-  uint64_t sampler[12] TACIT_ALIGNED;
+  uint64_t sampler[13] TACIT_ALIGNED;
   uint8_t block[136] TACIT_ALIGNED;
-  avx2_start_matrix(sampler, states, &ek[avx2_mlkem1024_VECTOR_BYTES], avx2_mlkem1024_K,
-                    avx2_mlkem1024_K_RECIPROCAL, 1);
+  avx2_three_start_matrix(sampler, states, &ek[avx2_mlkem1024_VECTOR_BYTES], avx2_mlkem1024_K,
+                          avx2_mlkem1024_K_RECIPROCAL, 1);
   avx2_block_of_g(block, m, stored);
   avx2_clear_x1(fifth);
   avx2_absorb_x1(fifth, block);
   avx2_absorb_last_way(states, ek);
   avx2_permute_x5(states, fifth);
-  avx2_mlkem1024_continue_matrix(key, states, sampler);
+  avx2_mlkem1024_continue_matrix(key, states, sampler, 3);
   avx2_squeeze_x1(accepted, fifth, 0);
   avx2_squeeze_x1(r, fifth, 32);
 
@@ -4419,7 +4721,7 @@ static TACIT_NEVER_INLINE TACIT_MLKEM_AVX2 uint32_t avx2_mlkem1024_reencrypt(
   while (start < (uint64_t)avx2_mlkem1024_PADDED_BYTES) {
     avx2_absorb_last_way(states, &ek[start]);
     avx2_permute_x5(states, fifth);
-    avx2_mlkem1024_continue_matrix(key, states, sampler);
+    avx2_mlkem1024_continue_matrix(key, states, sampler, 3);
     avx2_absorb_x1(fifth, &message[start]);
     start += (uint64_t)AVX2_RATE;
   }

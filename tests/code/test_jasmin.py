@@ -38,8 +38,8 @@ LEAKS = {
         "    m[:u32 i] = bits;",
         "    reg u32 q = Q;\n    bits /= q;\n    m[:u32 i] = bits;",
     ),
-    "rho left secret": ("mlkem/sample.jinc", "() = #declassify(sampler);", ""),
-    "the matrix left secret": ("mlkem/sample.jinc", "() = #declassify(bytes);", ""),
+    "rho left secret": ("mlkem/matrix.jinc", "() = #declassify(sampler);", ""),
+    "the matrix left secret": ("mlkem/matrix.jinc", "() = #declassify(bytes);", ""),
     "the hash check left secret": ("mlkem/hash.jinc", "() = #declassify(status);", ""),
 }
 
