@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from bench.results import AVX2, DEFAULT, MOST_PYTHON_OVERHEAD, Comparison
 
@@ -74,7 +75,7 @@ def draw(results: Results, path: Path) -> None:
         DEFAULT: ("#2166ac", "Default build, against all peers"),
         AVX2: ("#92c5de", "AVX2 on both sides"),
     }
-    legend = {}
+    legend: dict[str, Any] = {}
     for row, builds in enumerate(results.values()):
         paired = AVX2 in builds and builds[AVX2].target is not None
         places = {DEFAULT: row - 0.2, AVX2: row + 0.2} if paired else {DEFAULT: row}
