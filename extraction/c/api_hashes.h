@@ -2,7 +2,12 @@
 // start from a secret that the caller holds.
 
 const char *tacit_sha256_path(void) {
-  return TACIT_IF_SHA_NI(true, "sha-ni", "portable");
+#if TACIT_WITH_X86
+  if (TACIT_HAS_SHA_NI) {
+    return "sha-ni";
+  }
+#endif
+  return "portable";
 }
 
 #if TACIT_WITH_X86
@@ -43,8 +48,8 @@ int tacit_hkdf_extract(tacit_hash hash, uint8_t *prk, size_t prk_len, const uint
   uint8_t *out = tacit_value_out(&call, prk, prk_len);
   tacit_bytes_in(&call, salt, salt_len);
   tacit_bytes_in(&call, ikm, ikm_len);
-  TACIT_RUN_OR(shani_hmac_mac(out, salt, salt_len, ikm, ikm_len), hkdf_extract, out, salt, salt_len,
-               ikm, ikm_len)
+  TACIT_RUN_OR(hmac_mac(out, salt, salt_len, ikm, ikm_len), hkdf_extract, out, salt, salt_len, ikm,
+               ikm_len)
   return tacit_end(&call);
 }
 
@@ -68,7 +73,7 @@ int tacit_hkdf_expand_label(tacit_hash hash, uint8_t *out, size_t out_len, const
   const uint8_t *key = tacit_copy_in(&call, secret, secret_len);
   tacit_label_in(&call, label, label_len);
   tacit_context_in(&call, context, context_len);
-  TACIT_RUN_OR(shani_hkdf_expand_label(out, out_len, key, TACIT_LABEL, context, context_len),
+  TACIT_RUN_OR(hkdf_expand_label(out, out_len, key, TACIT_LABEL, context, context_len),
                hkdf_expand_label, out, out_len, key, label, label_len, context, context_len)
   return tacit_end(&call);
 }
@@ -141,8 +146,8 @@ int tacit_tls13_export(tacit_hash hash, uint8_t *out, size_t out_len, const uint
   const uint8_t *key = tacit_copy_in(&call, exporter, exporter_len);
   tacit_label_in(&call, label, label_len);
   tacit_bytes_in(&call, context, context_len);
-  TACIT_RUN_OR(shani_tls13_exporter(out, out_len, key, TACIT_LABEL, context, context_len),
-               tls13_exporter, out, out_len, key, label, label_len, context, context_len)
+  TACIT_RUN_OR(tls13_exporter(out, out_len, key, TACIT_LABEL, context, context_len), tls13_exporter,
+               out, out_len, key, label, label_len, context, context_len)
   return tacit_end(&call);
 }
 

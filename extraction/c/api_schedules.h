@@ -1,9 +1,10 @@
 // The staged key schedules. Each call names its step in hacspec/spec/src/order.rs, which says when it
 // may come, and the function that computes it.
 
-// The present stage's secret. Only OPTLS has two: xSS, then finished_secret, and xES, then the master.
-#define TACIT_SECRET schedule->secrets[0]
-#define TACIT_SECOND_SECRET schedule->secrets[1]
+// The portable code keeps the present stage's secret, and the code from Jasmin a prepared HMAC key.
+// Only OPTLS has two secrets: xSS, then finished_secret, and xES, then the master.
+#define TACIT_SECRET (void *)schedule->secrets
+#define TACIT_SECOND_SECRET (void *)(schedule->secrets + TACIT_MAX_HASH_BYTES / 8)
 
 // Gives the stage after the step.
 static inline uint32_t tacit_begin_step(tacit_call *call, const tacit_schedule *schedule,
@@ -18,7 +19,7 @@ static inline int tacit_end_step(tacit_call *call, tacit_schedule *schedule, uin
   if (call->status == TACIT_OK) {
     schedule->stage = stage;
     if (stage == ENDED) {
-      tacit_clear(schedule->secrets, sizeof schedule->secrets);
+      tacit_memset(schedule->secrets, 0, sizeof schedule->secrets);
     }
   }
   return tacit_end(call);
@@ -33,26 +34,19 @@ static inline void tacit_begin_start(tacit_call *call, const tacit_schedule *sch
 // Discards what the schedule held, once the arguments have passed.
 static inline void tacit_reset(const tacit_call *call, tacit_schedule *schedule, tacit_hash hash) {
   if (call->status == TACIT_OK) {
-    tacit_clear(schedule, sizeof *schedule);
+    tacit_memset(schedule, 0, sizeof *schedule);
     schedule->hash = hash;
-  }
-}
-
-static inline void tacit_replace_secret(const tacit_call *call, tacit_schedule *schedule,
-                                        const uint8_t *next) {
-  if (call->status == TACIT_OK) {
-    tacit_copy_value(call, TACIT_SECRET, next);
   }
 }
 
 // The shapes that several steps have.
 
-#define TACIT_START(name, run)                                                                     \
+#define TACIT_START(name)                                                                          \
   int tacit_##name(tacit_schedule *schedule, tacit_hash hash) {                                    \
     tacit_call call;                                                                               \
     tacit_begin_start(&call, schedule, hash);                                                      \
     tacit_reset(&call, schedule, hash);                                                            \
-    run return tacit_end_step(&call, schedule, order_##name());                                    \
+    return tacit_end_step(&call, schedule, order_##name());                                        \
   }
 
 #define TACIT_START_WITH_KEY(name, function)                                                       \
@@ -62,12 +56,12 @@ static inline void tacit_replace_secret(const tacit_call *call, tacit_schedule *
     tacit_begin_start(&call, schedule, hash);                                                      \
     tacit_key_in(&call, key, key_len);                                                             \
     tacit_reset(&call, schedule, hash);                                                            \
-    TACIT_RUN_OR(shani_tls13_early_secret(TACIT_SECRET, key, key_len), function, TACIT_SECRET,     \
-                 key, key_len)                                                                     \
+    TACIT_RUN_OR(tls13_early_secret(TACIT_SECRET, key, key_len), function, TACIT_SECRET, key,      \
+                 key_len)                                                                          \
     return tacit_end_step(&call, schedule, order_##name());                                        \
   }
 
-// The next stage, with both of its traffic secrets.
+// The next stage, with both of its traffic secrets. With no pre-shared key, TLS 1.3's is KEMTLS's.
 #define TACIT_EXCHANGE(name, function)                                                             \
   int tacit_##name(tacit_schedule *schedule, uint8_t *client, size_t client_len, uint8_t *server,  \
                    size_t server_len, const uint8_t *shared, size_t shared_len,                    \
@@ -78,8 +72,20 @@ static inline void tacit_replace_secret(const tacit_call *call, tacit_schedule *
     uint8_t *s = tacit_value_out(&call, server, server_len);                                       \
     tacit_key_in(&call, shared, shared_len);                                                       \
     tacit_value_in(&call, transcript, transcript_len);                                             \
-    TACIT_RUN(function, c, s, TACIT_SECRET, shared, shared_len, transcript)                        \
+    if (call.status == TACIT_OK && schedule->stage == order_tls13_start()) {                       \
+      TACIT_RUN(steps_kemtls_handshake, c, s, TACIT_SECRET, shared, shared_len, transcript)        \
+    } else {                                                                                       \
+      TACIT_RUN(function, c, s, TACIT_SECRET, shared, shared_len, transcript)                      \
+    }                                                                                              \
     return tacit_end_step(&call, schedule, stage);                                                 \
+  }
+
+// Replaces the secret. The portable function cannot do that in place.
+#define TACIT_ADVANCE(fast, name, ...)                                                             \
+  if (call.status == TACIT_OK) {                                                                   \
+    uint8_t *next = tacit_new_value(&call);                                                        \
+    TACIT_FAST_OR(fast, (TACIT_PORTABLE_HASH(name, next, __VA_ARGS__),                             \
+                         tacit_copy_value(&call, TACIT_SECRET, next)));                            \
   }
 
 // The master secret, with nothing mixed in, and with a key.
@@ -87,9 +93,7 @@ static inline void tacit_replace_secret(const tacit_call *call, tacit_schedule *
   int tacit_##name(tacit_schedule *schedule) {                                                     \
     tacit_call call;                                                                               \
     uint32_t stage = tacit_begin_step(&call, schedule, order_##name);                              \
-    uint8_t *next = tacit_new_value(&call);                                                        \
-    TACIT_RUN_OR(shani_tls13_master_secret(next, TACIT_SECRET), function, next, TACIT_SECRET)      \
-    tacit_replace_secret(&call, schedule, next);                                                   \
+    TACIT_ADVANCE(tls13_master_secret(TACIT_SECRET), function, TACIT_SECRET)                       \
     return tacit_end_step(&call, schedule, stage);                                                 \
   }
 
@@ -98,10 +102,8 @@ static inline void tacit_replace_secret(const tacit_call *call, tacit_schedule *
     tacit_call call;                                                                               \
     uint32_t stage = tacit_begin_step(&call, schedule, order_##order);                             \
     tacit_key_in(&call, key, key_len);                                                             \
-    uint8_t *next = tacit_new_value(&call);                                                        \
-    TACIT_RUN_OR(shani_kemtls_mutual_master_secret(next, TACIT_SECRET, key, key_len), function,    \
-                 next, TACIT_SECRET, key, key_len)                                                 \
-    tacit_replace_secret(&call, schedule, next);                                                   \
+    TACIT_ADVANCE(kemtls_mutual_master_secret(TACIT_SECRET, key, key_len), function, TACIT_SECRET, \
+                  key, key_len)                                                                    \
     return tacit_end_step(&call, schedule, stage);                                                 \
   }
 
@@ -118,7 +120,7 @@ static inline void tacit_replace_secret(const tacit_call *call, tacit_schedule *
 
 // TLS 1.3
 
-TACIT_START(tls13_start, TACIT_RUN(tls13_early_secret_without_psk, TACIT_SECRET))
+TACIT_START(tls13_start)
 TACIT_START_WITH_KEY(tls13_start_psk, tls13_early_secret)
 TACIT_DERIVE(tls13_external_binder, tls13_early, TACIT_RUN, steps_external_binder)
 TACIT_DERIVE(tls13_resumption_binder, tls13_early, TACIT_RUN, steps_resumption_binder)
@@ -183,7 +185,7 @@ int tacit_semistatic_verify(tacit_schedule *schedule, uint8_t *mac, size_t mac_l
 
 // KEMTLS
 
-TACIT_START(kemtls_start, )
+TACIT_START(kemtls_start)
 TACIT_EXCHANGE(kemtls_handshake, steps_kemtls_handshake)
 TACIT_EXCHANGE(kemtls_authenticate, steps_kemtls_authenticate)
 TACIT_MASTER(kemtls_master, kemtls_master_secret)
@@ -211,7 +213,7 @@ TACIT_DERIVE(pdk_client_application, pdk_client_application, TACIT_RUN,
 
 // OPTLS
 
-TACIT_START(optls_start, )
+TACIT_START(optls_start)
 TACIT_DERIVE(optls_server_finished, optls_server_finished, TACIT_RUN_PORTABLE,
              optls_server_finished)
 TACIT_DERIVE(optls_client_finished, optls_client_finished, TACIT_RUN_PORTABLE,

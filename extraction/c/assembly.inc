@@ -126,12 +126,14 @@ TACIT_HIDDEN uint32_t
 avx2_mlkem1024_kyber_dec(uint8_t ss[restrict 32], const uint8_t ct[restrict 1568],
                          const uint8_t sk[restrict 3168]) __asm__("mlkem1024__kyber_dec");
 
-TACIT_HIDDEN void shani_transcript_start(uint8_t state[restrict 96]) __asm__("transcript__start");
-TACIT_HIDDEN void shani_transcript_update(uint8_t state[restrict 96], uint64_t hashed,
-                                          const uint8_t message[restrict],
+TACIT_HIDDEN void shani_transcript_start(uint32_t state[restrict 8],
+                                         uint8_t buffer[restrict 64]) __asm__("transcript__start");
+TACIT_HIDDEN void shani_transcript_update(uint32_t state[restrict 8], uint8_t buffer[restrict 64],
+                                          uint64_t hashed, const uint8_t message[restrict],
                                           size_t message_len) __asm__("transcript__update");
 TACIT_HIDDEN void shani_transcript_digest(uint8_t out[restrict 32],
-                                          const uint8_t state[restrict 96],
+                                          const uint32_t state[restrict 8],
+                                          const uint8_t buffer[restrict 64],
                                           uint64_t hashed) __asm__("transcript__digest");
 TACIT_HIDDEN void shani_hash_digest(uint8_t out[restrict 32], const uint8_t message[restrict],
                                     size_t message_len) __asm__("hash_digest");
@@ -146,15 +148,12 @@ TACIT_HIDDEN void shani_hkdf_expand_label(uint8_t out[restrict], size_t out_len,
                                           const uint8_t label[restrict 256],
                                           const uint8_t context[restrict],
                                           size_t context_len) __asm__("hkdf_expand_label");
-TACIT_HIDDEN void shani_tls13_early_secret_without_psk(uint8_t out[restrict 32]) __asm__(
-    "tls13__early_secret_without_psk");
-TACIT_HIDDEN void shani_tls13_early_secret(uint8_t out[restrict 32], const uint8_t psk[restrict],
+TACIT_HIDDEN void shani_tls13_early_secret(uint32_t state[restrict 16], const uint8_t psk[restrict],
                                            size_t psk_len) __asm__("tls13__early_secret");
 TACIT_HIDDEN void
-shani_tls13_master_secret(uint8_t out[restrict 32],
-                          const uint8_t handshake[restrict 32]) __asm__("tls13__master_secret");
+shani_tls13_master_secret(uint32_t state[restrict 16]) __asm__("tls13__master_secret");
 TACIT_HIDDEN void shani_tls13_resumption_master_secret(
-    uint8_t out[restrict 32], const uint8_t master[restrict 32],
+    uint8_t out[restrict 32], const uint32_t master[restrict 16],
     const uint8_t transcript[restrict 32]) __asm__("tls13__resumption_master_secret");
 TACIT_HIDDEN void
 shani_tls13_finished(uint8_t out[restrict 32], const uint8_t base_key[restrict 32],
@@ -172,49 +171,48 @@ TACIT_HIDDEN void shani_tls13_exporter(uint8_t out[restrict], size_t out_len,
                                        const uint8_t context[restrict],
                                        size_t context_len) __asm__("tls13__exporter");
 TACIT_HIDDEN void
-shani_kemtls_mutual_master_secret(uint8_t out[restrict 32], const uint8_t secret[restrict 32],
-                                  const uint8_t ss[restrict],
+shani_kemtls_mutual_master_secret(uint32_t state[restrict 16], const uint8_t ss[restrict],
                                   size_t ss_len) __asm__("kemtls__mutual_master_secret");
 TACIT_HIDDEN void shani_kemtls_client_finished(
-    uint8_t out[restrict 32], const uint8_t ms[restrict 32],
+    uint8_t out[restrict 32], const uint32_t ms[restrict 16],
     const uint8_t transcript[restrict 32]) __asm__("kemtls__client_finished");
 TACIT_HIDDEN void shani_kemtls_server_finished(
-    uint8_t out[restrict 32], const uint8_t ms[restrict 32],
+    uint8_t out[restrict 32], const uint32_t ms[restrict 16],
     const uint8_t transcript[restrict 32]) __asm__("kemtls__server_finished");
 TACIT_HIDDEN void shani_kemtls_client_application_traffic_secret(
-    uint8_t out[restrict 32], const uint8_t ms[restrict 32],
+    uint8_t out[restrict 32], const uint32_t ms[restrict 16],
     const uint8_t transcript[restrict 32]) __asm__("kemtls__client_application_traffic_secret");
 TACIT_HIDDEN void shani_kemtls_server_application_traffic_secret(
-    uint8_t out[restrict 32], const uint8_t ms[restrict 32],
+    uint8_t out[restrict 32], const uint32_t ms[restrict 16],
     const uint8_t transcript[restrict 32]) __asm__("kemtls__server_application_traffic_secret");
 TACIT_HIDDEN void shani_pdk_early_traffic_secret(
-    uint8_t out[restrict 32], const uint8_t es[restrict 32],
+    uint8_t out[restrict 32], const uint32_t es[restrict 16],
     const uint8_t transcript[restrict 32]) __asm__("pdk__early_traffic_secret");
 TACIT_HIDDEN void shani_steps_external_binder(
-    uint8_t out[restrict 32], const uint8_t early[restrict 32],
+    uint8_t out[restrict 32], const uint32_t early[restrict 16],
     const uint8_t transcript[restrict 32]) __asm__("steps__external_binder");
 TACIT_HIDDEN void shani_steps_resumption_binder(
-    uint8_t out[restrict 32], const uint8_t early[restrict 32],
+    uint8_t out[restrict 32], const uint32_t early[restrict 16],
     const uint8_t transcript[restrict 32]) __asm__("steps__resumption_binder");
 TACIT_HIDDEN void shani_steps_early(uint8_t client[restrict 32], uint8_t exporter[restrict 32],
-                                    const uint8_t early[restrict 32],
+                                    const uint32_t early[restrict 16],
                                     const uint8_t transcript[restrict 32]) __asm__("steps__early");
 TACIT_HIDDEN void
 shani_steps_handshake(uint8_t client[restrict 32], uint8_t server[restrict 32],
-                      uint8_t secret[restrict 32], const uint8_t shared[restrict],
+                      uint32_t state[restrict 16], const uint8_t shared[restrict],
                       size_t shared_len,
                       const uint8_t transcript[restrict 32]) __asm__("steps__handshake");
 TACIT_HIDDEN void shani_steps_kemtls_handshake(
-    uint8_t client[restrict 32], uint8_t server[restrict 32], uint8_t secret[restrict 32],
+    uint8_t client[restrict 32], uint8_t server[restrict 32], uint32_t state[restrict 16],
     const uint8_t ss_e[restrict], size_t ss_e_len,
     const uint8_t transcript[restrict 32]) __asm__("steps__kemtls_handshake");
 TACIT_HIDDEN void shani_steps_kemtls_authenticate(
-    uint8_t client[restrict 32], uint8_t server[restrict 32], uint8_t secret[restrict 32],
+    uint8_t client[restrict 32], uint8_t server[restrict 32], uint32_t state[restrict 16],
     const uint8_t ss_s[restrict], size_t ss_s_len,
     const uint8_t transcript[restrict 32]) __asm__("steps__kemtls_authenticate");
 TACIT_HIDDEN void
 shani_steps_application(uint8_t client[restrict 32], uint8_t server[restrict 32],
-                        uint8_t exporter[restrict 32], const uint8_t master[restrict 32],
+                        uint8_t exporter[restrict 32], const uint32_t master[restrict 16],
                         const uint8_t transcript[restrict 32]) __asm__("steps__application");
 TACIT_HIDDEN void
 shani_steps_traffic_keys(uint8_t key[restrict], size_t key_len, uint8_t iv[restrict], size_t iv_len,
@@ -222,3 +220,103 @@ shani_steps_traffic_keys(uint8_t key[restrict], size_t key_len, uint8_t iv[restr
 TACIT_HIDDEN void shani_steps_semistatic_verify(
     uint8_t out[restrict 32], const uint8_t ss[restrict], size_t ss_len,
     const uint8_t transcript[restrict 32]) __asm__("steps__semistatic_verify");
+
+TACIT_HIDDEN void
+avx2_sha384_transcript_start(uint64_t state[restrict 8],
+                             uint8_t buffer[restrict 128]) __asm__("sha384__transcript__start");
+TACIT_HIDDEN void
+avx2_sha384_transcript_update(uint64_t state[restrict 8], uint8_t buffer[restrict 128],
+                              uint64_t hashed, const uint8_t message[restrict],
+                              size_t message_len) __asm__("sha384__transcript__update");
+TACIT_HIDDEN void
+avx2_sha384_transcript_digest(uint8_t out[restrict 48], const uint64_t state[restrict 8],
+                              const uint8_t buffer[restrict 128],
+                              uint64_t hashed) __asm__("sha384__transcript__digest");
+TACIT_HIDDEN void avx2_sha384_hash_digest(uint8_t out[restrict 48], const uint8_t message[restrict],
+                                          size_t message_len) __asm__("sha384__hash_digest");
+TACIT_HIDDEN void avx2_sha384_hmac_mac(uint8_t out[restrict 48], const uint8_t key[restrict],
+                                       size_t key_len, const uint8_t text[restrict],
+                                       size_t text_len) __asm__("sha384__hmac_mac");
+TACIT_HIDDEN void avx2_sha384_hkdf_expand(uint8_t okm[restrict], size_t okm_len,
+                                          const uint8_t prk[restrict 48],
+                                          const uint8_t info[restrict],
+                                          size_t info_len) __asm__("sha384__hkdf_expand");
+TACIT_HIDDEN void
+avx2_sha384_hkdf_expand_label(uint8_t out[restrict], size_t out_len,
+                              const uint8_t secret[restrict 48], const uint8_t label[restrict 256],
+                              const uint8_t context[restrict],
+                              size_t context_len) __asm__("sha384__hkdf_expand_label");
+TACIT_HIDDEN void
+avx2_sha384_tls13_early_secret(uint64_t state[restrict 16], const uint8_t psk[restrict],
+                               size_t psk_len) __asm__("sha384__tls13__early_secret");
+TACIT_HIDDEN void avx2_sha384_tls13_master_secret(uint64_t state[restrict 16]) __asm__(
+    "sha384__tls13__master_secret");
+TACIT_HIDDEN void avx2_sha384_tls13_resumption_master_secret(
+    uint8_t out[restrict 48], const uint64_t master[restrict 16],
+    const uint8_t transcript[restrict 48]) __asm__("sha384__tls13__resumption_master_secret");
+TACIT_HIDDEN void avx2_sha384_tls13_finished(
+    uint8_t out[restrict 48], const uint8_t base_key[restrict 48],
+    const uint8_t transcript[restrict 48]) __asm__("sha384__tls13__finished");
+TACIT_HIDDEN void avx2_sha384_tls13_next_traffic_secret(
+    uint8_t out[restrict 48],
+    const uint8_t traffic[restrict 48]) __asm__("sha384__tls13__next_traffic_secret");
+TACIT_HIDDEN void avx2_sha384_tls13_resumption_psk(
+    uint8_t out[restrict 48], const uint8_t resumption_master[restrict 48],
+    const uint8_t nonce[restrict], size_t nonce_len) __asm__("sha384__tls13__resumption_psk");
+TACIT_HIDDEN void avx2_sha384_tls13_exporter(uint8_t out[restrict], size_t out_len,
+                                             const uint8_t secret[restrict 48],
+                                             const uint8_t label[restrict 256],
+                                             const uint8_t context[restrict],
+                                             size_t context_len) __asm__("sha384__tls13__exporter");
+TACIT_HIDDEN void avx2_sha384_kemtls_mutual_master_secret(
+    uint64_t state[restrict 16], const uint8_t ss[restrict],
+    size_t ss_len) __asm__("sha384__kemtls__mutual_master_secret");
+TACIT_HIDDEN void avx2_sha384_kemtls_client_finished(
+    uint8_t out[restrict 48], const uint64_t ms[restrict 16],
+    const uint8_t transcript[restrict 48]) __asm__("sha384__kemtls__client_finished");
+TACIT_HIDDEN void avx2_sha384_kemtls_server_finished(
+    uint8_t out[restrict 48], const uint64_t ms[restrict 16],
+    const uint8_t transcript[restrict 48]) __asm__("sha384__kemtls__server_finished");
+TACIT_HIDDEN void avx2_sha384_kemtls_client_application_traffic_secret(
+    uint8_t out[restrict 48], const uint64_t ms[restrict 16],
+    const uint8_t
+        transcript[restrict 48]) __asm__("sha384__kemtls__client_application_traffic_secret");
+TACIT_HIDDEN void avx2_sha384_kemtls_server_application_traffic_secret(
+    uint8_t out[restrict 48], const uint64_t ms[restrict 16],
+    const uint8_t
+        transcript[restrict 48]) __asm__("sha384__kemtls__server_application_traffic_secret");
+TACIT_HIDDEN void avx2_sha384_pdk_early_traffic_secret(
+    uint8_t out[restrict 48], const uint64_t es[restrict 16],
+    const uint8_t transcript[restrict 48]) __asm__("sha384__pdk__early_traffic_secret");
+TACIT_HIDDEN void avx2_sha384_steps_external_binder(
+    uint8_t out[restrict 48], const uint64_t early[restrict 16],
+    const uint8_t transcript[restrict 48]) __asm__("sha384__steps__external_binder");
+TACIT_HIDDEN void avx2_sha384_steps_resumption_binder(
+    uint8_t out[restrict 48], const uint64_t early[restrict 16],
+    const uint8_t transcript[restrict 48]) __asm__("sha384__steps__resumption_binder");
+TACIT_HIDDEN void
+avx2_sha384_steps_early(uint8_t client[restrict 48], uint8_t exporter[restrict 48],
+                        const uint64_t early[restrict 16],
+                        const uint8_t transcript[restrict 48]) __asm__("sha384__steps__early");
+TACIT_HIDDEN void avx2_sha384_steps_handshake(
+    uint8_t client[restrict 48], uint8_t server[restrict 48], uint64_t state[restrict 16],
+    const uint8_t shared[restrict], size_t shared_len,
+    const uint8_t transcript[restrict 48]) __asm__("sha384__steps__handshake");
+TACIT_HIDDEN void avx2_sha384_steps_kemtls_handshake(
+    uint8_t client[restrict 48], uint8_t server[restrict 48], uint64_t state[restrict 16],
+    const uint8_t ss_e[restrict], size_t ss_e_len,
+    const uint8_t transcript[restrict 48]) __asm__("sha384__steps__kemtls_handshake");
+TACIT_HIDDEN void avx2_sha384_steps_kemtls_authenticate(
+    uint8_t client[restrict 48], uint8_t server[restrict 48], uint64_t state[restrict 16],
+    const uint8_t ss_s[restrict], size_t ss_s_len,
+    const uint8_t transcript[restrict 48]) __asm__("sha384__steps__kemtls_authenticate");
+TACIT_HIDDEN void avx2_sha384_steps_application(
+    uint8_t client[restrict 48], uint8_t server[restrict 48], uint8_t exporter[restrict 48],
+    const uint64_t master[restrict 16],
+    const uint8_t transcript[restrict 48]) __asm__("sha384__steps__application");
+TACIT_HIDDEN void avx2_sha384_steps_traffic_keys(
+    uint8_t key[restrict], size_t key_len, uint8_t iv[restrict], size_t iv_len,
+    const uint8_t traffic[restrict 48]) __asm__("sha384__steps__traffic_keys");
+TACIT_HIDDEN void avx2_sha384_steps_semistatic_verify(
+    uint8_t out[restrict 48], const uint8_t ss[restrict], size_t ss_len,
+    const uint8_t transcript[restrict 48]) __asm__("sha384__steps__semistatic_verify");

@@ -6,7 +6,8 @@
 
 typedef struct {
   int status;
-  size_t size; // The bytes of a hash, or 0 if the hash is unknown.
+  size_t size;   // The bytes of a hash, or 0 if the hash is unknown.
+  bool has_text; // Whether an HkdfLabel may need its full room on the stack.
   size_t output_count, value_count;
   struct {
     uint8_t *buffer;
@@ -20,13 +21,27 @@ static inline void tacit_note(tacit_call *call, int status) {
   call->status = tacit_first(call->status, status);
 }
 
+// The shortest calls would feel the cost of tacit_bind, which a process needs only once.
+static inline void tacit_bind_once(void) {
+#if TACIT_WITH_X86
+  static int bound;
+  if (!__atomic_load_n(&bound, __ATOMIC_ACQUIRE)) {
+    tacit_bind();
+    __atomic_store_n(&bound, 1, __ATOMIC_RELEASE);
+  }
+#else
+  tacit_bind();
+#endif
+}
+
 // `unknown` is the error if the hash is none of ours.
 static inline void tacit_begin(tacit_call *call, tacit_hash hash, int unknown) {
-  tacit_bind();
+  tacit_bind_once();
   call->size = hash == TACIT_SHA256   ? TACIT_SHA256_BYTES
                : hash == TACIT_SHA384 ? TACIT_SHA384_BYTES
                                       : 0;
   call->status = tacit_check(call->size != 0, unknown);
+  call->has_text = false;
   call->output_count = call->value_count = 0;
 }
 
@@ -66,11 +81,13 @@ static inline void tacit_key_in(tacit_call *call, const uint8_t *buffer, size_t 
 static inline void tacit_label_in(tacit_call *call, const uint8_t *buffer, size_t len) {
   tacit_bytes_in(call, buffer, len);
   tacit_note(call, tacit_check(hkdf_label_fits(len), TACIT_ERROR_LABEL));
+  call->has_text = true;
 }
 
 static inline void tacit_context_in(tacit_call *call, const uint8_t *buffer, size_t len) {
   tacit_bytes_in(call, buffer, len);
   tacit_note(call, tacit_check(hkdf_context_fits(len), TACIT_ERROR_LENGTH));
+  call->has_text = true;
 }
 
 // An input of a hash's length.
@@ -103,6 +120,7 @@ static inline void tacit_bytes_out(tacit_call *call, uint8_t *buffer, size_t len
   tacit_bytes_in(call, buffer, len);
   tacit_note(call, tacit_check(fits, TACIT_ERROR_LENGTH));
   tacit_add_output(call, buffer, len, NULL);
+  call->has_text = call->has_text || len > call->size;
 }
 
 static inline int tacit_end(tacit_call *call) {
@@ -119,33 +137,43 @@ static inline int tacit_end(tacit_call *call) {
   return call->status;
 }
 
+#define TACIT_IS_SHA256 (call.size == TACIT_SHA256_BYTES)
+
 TACIT_DEFINE_WIPE(tacit_wipe_hashes, TACIT_STACK_HASHES)
 #if TACIT_WITH_X86
 TACIT_DEFINE_WIPE(tacit_wipe_sha_ni, TACIT_STACK_SHA_NI)
-#define TACIT_IF_SHA_NI(also, then, otherwise) ((also) && TACIT_HAS_SHA_NI ? (then) : (otherwise))
+TACIT_DEFINE_WIPE(tacit_wipe_text, TACIT_STACK_SHA_NI_TEXT)
+TACIT_DEFINE_WIPE(tacit_wipe_sha384, TACIT_STACK_SHA384_AVX2)
+
+// Runs the Jasmin function in `fast` for the hash of `call`, or else evaluates `otherwise`.
+#define TACIT_FAST_OR(fast, otherwise)                                                             \
+  (TACIT_IS_SHA256 && TACIT_HAS_SHA_NI                                                             \
+       ? TACIT_THEN_WIPE_VECTORS(shani_##fast,                                                     \
+                                 (call.has_text ? tacit_wipe_text : tacit_wipe_sha_ni))            \
+   : !TACIT_IS_SHA256 && TACIT_HAS_AVX2                                                            \
+       ? TACIT_THEN_WIPE_VECTORS(avx2_sha384_##fast, tacit_wipe_sha384)                            \
+       : (otherwise))
 #else
-#define TACIT_IF_SHA_NI(also, then, otherwise) (otherwise)
+#define TACIT_FAST_OR(fast, otherwise) (otherwise)
 #endif
 
-// Each of these runs a generated function for the hash of `call`, unless that has failed.
-
-#define TACIT_IS_SHA256 (call.size == TACIT_SHA256_BYTES)
 #define TACIT_PORTABLE_HASH(name, ...)                                                             \
   TACIT_THEN_WIPE(TACIT_IS_SHA256 ? name##_sha256(__VA_ARGS__) : name##_sha384(__VA_ARGS__),       \
                   tacit_wipe_hashes)
 
-// One that has no form with SHA-NI.
+// Each of these runs a generated function for the hash of `call`, unless that has failed.
+
+// One that has no form in Jasmin.
 #define TACIT_RUN_PORTABLE(name, ...)                                                              \
   if (call.status == TACIT_OK) {                                                                   \
     TACIT_PORTABLE_HASH(name, __VA_ARGS__);                                                        \
   }
 
-// One whose form with SHA-NI is the call `fast`.
+// One whose form in Jasmin is the call `fast`.
 #define TACIT_RUN_OR(fast, name, ...)                                                              \
   if (call.status == TACIT_OK) {                                                                   \
-    TACIT_IF_SHA_NI(TACIT_IS_SHA256, TACIT_THEN_WIPE_VECTORS(fast, tacit_wipe_sha_ni),             \
-                    TACIT_PORTABLE_HASH(name, __VA_ARGS__));                                       \
+    TACIT_FAST_OR(fast, TACIT_PORTABLE_HASH(name, __VA_ARGS__));                                   \
   }
 
-// One whose form with SHA-NI has the same name and arguments.
-#define TACIT_RUN(name, ...) TACIT_RUN_OR(shani_##name(__VA_ARGS__), name, __VA_ARGS__)
+// One whose form in Jasmin has the same name and arguments.
+#define TACIT_RUN(name, ...) TACIT_RUN_OR(name(__VA_ARGS__), name, __VA_ARGS__)

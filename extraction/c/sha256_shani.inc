@@ -3,13 +3,22 @@
 // From jasmin/sha256.jazz.
 //
 // SHA-256, HMAC, HKDF and the key schedules of TLS 1.3 and its variants, for x86-64 with the SHA
-// extensions. The assembly also needs AVX, and the C SSE4.1.
-//
-// Buffers may have any alignment. An output must not overlap another argument. The caller checks
-// lengths: an output has at most 8160 bytes, a label 1 to 249, and a context or a nonce at most
-// 255. Other lengths give wrong results, but no access outside a buffer. Nothing is declassified.
+// extensions. The assembly also needs AVX, and the C SSE4.1. Nothing is declassified.
 
 #define TACIT_SHA256_SHANI __attribute__((target("sha,sse4.1")))
+
+// The bytes of a digest, of a block, and of the length that ends the padding.
+static const int32_t SHANI_DIGEST = 32;
+
+static const int32_t SHANI_BLOCK = 64;
+
+static const int32_t SHANI_LENGTH = 8;
+
+// The shuffle that reverses the bytes of each word.
+static const uint8_t SHANI_SWAP_WORDS[16] = {3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12};
+
+// FIPS 180-4, 5.1.1: the words that end a message of one block and one digest.
+static const uint32_t SHANI_DIGEST_PADDING[8] TACIT_ALIGNED = {0x80000000, 0, 0, 0, 0, 0, 0, 768};
 
 // FIPS 180-4, 4.2.2: the first 32 bits of the fractions of the cube roots of the first 64 primes.
 static const uint32_t SHANI_ROUND_CONSTANTS[64] TACIT_ALIGNED = {
@@ -22,50 +31,46 @@ static const uint32_t SHANI_ROUND_CONSTANTS[64] TACIT_ALIGNED = {
     0x19a4c116, 0x1e376c08, 0x2748774c, 0x34b0bcb5, 0x391c0cb3, 0x4ed8aa4a, 0x5b9cca4f, 0x682e6ff3,
     0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2};
 
-// FIPS 180-4, 5.3.3: the same of the square roots of the first 8 primes, in the order of a chain.
+// FIPS 180-4, 5.3.3: the same of the square roots of the first 8 primes. A chain is in the order
+// that SHA256RNDS2 takes: f, e, b, a, h, g, d, c.
 static const uint32_t SHANI_INITIAL[8] TACIT_ALIGNED = {
     0x9b05688c, 0x510e527f, 0xbb67ae85, 0x6a09e667, 0x5be0cd19, 0x1f83d9ab, 0xa54ff53a, 0x3c6ef372};
-
-// The "0" of RFC 8446, 7.1.
-static const uint8_t SHANI_ZEROS[32] TACIT_ALIGNED = {
-    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
 
 // SHA-256("").
 static const uint8_t SHANI_EMPTY_HASH[32] TACIT_ALIGNED = {
     0xe3, 0xb0, 0xc4, 0x42, 0x98, 0xfc, 0x1c, 0x14, 0x9a, 0xfb, 0xf4, 0xc8, 0x99, 0x6f, 0xb9, 0x24,
     0x27, 0xae, 0x41, 0xe4, 0x64, 0x9b, 0x93, 0x4c, 0xa4, 0x95, 0x99, 0x1b, 0x78, 0x52, 0xb8, 0x55};
 
-// HKDF-Extract(0, 0): the Early Secret of a handshake with no pre-shared key.
-static const uint8_t SHANI_EARLY_WITHOUT_PSK[32] TACIT_ALIGNED = {
-    0x33, 0xad, 0x0a, 0x1c, 0x60, 0x7e, 0xc0, 0x3b, 0x09, 0xe6, 0xcd, 0x98, 0x93, 0x68, 0x0c, 0xe2,
-    0x10, 0xad, 0xf3, 0x00, 0xaa, 0x1f, 0x26, 0x60, 0xe1, 0xb2, 0x2e, 0x10, 0xf1, 0x70, 0xf9, 0x2a};
-
 // prepare(0): the salt of every Early Secret.
 static const uint32_t SHANI_ZERO_SALT[16] TACIT_ALIGNED = {
     0xa3924181, 0x64e5750f, 0x9725214f, 0xf454dead, 0xf8e04e32, 0x824a932b, 0xdf1228ea, 0x90daf2a0,
     0x753434b0, 0x8e043a72, 0x7abb6477, 0xd385480f, 0x361d45a6, 0xdeb82818, 0x5dd82467, 0x37c9c538};
 
-// prepare(Derive-Secret(EARLY_WITHOUT_PSK, "derived", "")): the salt of its Handshake Secret.
+// prepare(Derive-Secret(HKDF-Extract(0, 0), "derived", "")): the salt of the Handshake Secret when
+// there is no pre-shared key.
 static const uint32_t SHANI_SALT_WITHOUT_PSK[16] TACIT_ALIGNED = {
     0x87170024, 0x11f653de, 0x8324ce6f, 0x8b35051c, 0x1a2e89f5, 0x53923a72, 0x05006b0b, 0xd35fd442,
     0xc425b796, 0xf5ba9b91, 0xa7f9ba55, 0x22b91d2f, 0x9037dbc2, 0xdb8072a6, 0xa6bef047, 0xba705a48};
-
-// Shuffles that reverse the bytes of each word, and all bytes.
-static const uint8_t SHANI_SWAP_WORDS[16] = {3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12};
-
-static const uint8_t SHANI_SWAP_ALL[16] = {15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0};
-
-// FIPS 180-4, 5.1.1: the words that end a message of one block and one digest.
-static const uint32_t SHANI_DIGEST_PADDING[8] TACIT_ALIGNED = {0x80000000, 0, 0, 0, 0, 0, 0, 768};
 
 static const int32_t shani_x1_WAYS = 1;
 
 static const int32_t shani_x2_WAYS = 2;
 
-// RFC 2104, section 2.
-static const uint32_t SHANI_IPAD[4] = {0x36363636, 0x36363636, 0x36363636, 0x36363636};
+static const int32_t shani_x3_WAYS = 3;
 
-static const uint32_t SHANI_OPAD[4] = {0x5c5c5c5c, 0x5c5c5c5c, 0x5c5c5c5c, 0x5c5c5c5c};
+// The most bytes that fit a block with their padding.
+// param int FITTING = BLOCK - LENGTH - 1;
+static const int32_t SHANI_FITTING = 55;
+
+// RFC 2104, section 2: ipad and opad.
+static const uint32_t SHANI_PADS[8] TACIT_ALIGNED = {
+    0x36363636, 0x36363636, 0x36363636, 0x36363636, 0x5c5c5c5c, 0x5c5c5c5c, 0x5c5c5c5c, 0x5c5c5c5c};
+
+// What fills up a key that is as long as a digest, with either hash.
+static const uint8_t SHANI_ZEROS[80] TACIT_ALIGNED = {
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
 
 // What comes before the label proper: two lengths and the prefix.
 static const int32_t SHANI_HEADER = 9;
@@ -74,15 +79,21 @@ static const int32_t SHANI_HEADER = 9;
 static const uint8_t SHANI_PREFIX[6] = {0x74, 0x6c, 0x73, 0x31, 0x33, 0x20};
 
 // Where the label starts in a text. The label and the context have at most 255 bytes each.
-// param int LABEL_AT = 32 + HEADER;
+// param int LABEL_AT = DIGEST + HEADER;
 static const int32_t SHANI_LABEL_AT = 41;
 
 // The counter of T(1) and the first byte of the padding, as a little-endian word.
 static const int32_t SHANI_COUNTER_AND_MARK = 0x8001;
 
 // The longest label for which the text of Derive-Secret fits one block with its padding.
-// param int SHORT_LABEL = 55 - (HEADER + 1 + 32 + 1);
+// param int SHORT_LABEL = FITTING - (HEADER + 1 + DIGEST + 1);
 static const int32_t SHANI_SHORT_LABEL = 12;
+
+// From offset 16 - n this shuffle moves bytes up by n places, and from 32 - n down by 16 - n.
+static const uint8_t SHANI_SLIDE[48] TACIT_ALIGNED = {
+    0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80,
+    0,    1,    2,    3,    4,    5,    6,    7,    8,    9,    10,   11,   12,   13,   14,   15,
+    0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80};
 
 // RFC 8446, sections 4.4.4, 4.6.1 and 7.
 // Label DERIVED = "derived.........";
@@ -174,6 +185,34 @@ static const uint8_t SHANI_S_FINISHED[16] = {0x73, 0x20, 0x66, 0x69, 0x6e, 0x69,
 static const uint8_t SHANI_EARLY_DATA[16] = {0x65, 0x61, 0x72, 0x6c, 0x79, 0x20, 0x64, 0x61,
                                              0x74, 0x61, 0x2e, 0x2e, 0x2e, 0x2e, 0x2e, 0x2e};
 
+// The steps of SHA-256 (FIPS 180-4) on vectors of four words, of which word 0 is the one at the
+// lowest address.
+//
+// FIPS 180-4, 6.2.2, step 1: W(t) to W(t + 3), from the words that start 16, 12, 8 and 4 before.
+static TACIT_INLINE TACIT_SHA256_SHANI __m128i shani_next_words(__m128i w16, __m128i w12,
+                                                                __m128i w8, __m128i w4) {
+  __m128i w7 = _mm_alignr_epi8(w4, w8, 4);
+  __m128i words = _mm_sha256msg1_epu32(w16, w12);
+  words = _mm_add_epi32(words, w7);
+  words = _mm_sha256msg2_epu32(words, w4);
+  return words;
+}
+
+// Vector i of the digest that a chain stands for, as words.
+static TACIT_INLINE TACIT_SHA256_SHANI __m128i shani_digest_words(const uint32_t chain[restrict 8],
+                                                                  int32_t i) {
+  __m128i abef = tacit_load128(chain);
+  __m128i words = tacit_load128(&chain[4]);
+  if (i == 0) {
+    words = _mm_unpackhi_epi64(words, abef);
+  } else {
+    words = _mm_unpacklo_epi64(words, abef);
+  }
+  // Words 3, 2, 1, 0.
+  words = _mm_shuffle_epi32(words, 0x1b);
+  return words;
+}
+
 // Copying and clearing bytes. The copies to and from spans are unrolled, so that C compilers do
 // not turn them into calls of memcpy, and they touch nothing outside the span.
 static TACIT_INLINE TACIT_SHA256_SHANI uint64_t shani_minimum(uint64_t a, uint64_t b) {
@@ -184,7 +223,7 @@ static TACIT_INLINE TACIT_SHA256_SHANI uint64_t shani_minimum(uint64_t a, uint64
   return least;
 }
 
-static TACIT_INLINE TACIT_SHA256_SHANI void shani_clear64(uint8_t block[restrict 64]) {
+static TACIT_INLINE TACIT_SHA256_SHANI void shani_clear_block(uint8_t block[restrict 64]) {
   __m128i zero = _mm_setzero_si128();
   TACIT_UNROLL
   for (int32_t i = 0; i < 4; i++) {
@@ -192,8 +231,8 @@ static TACIT_INLINE TACIT_SHA256_SHANI void shani_clear64(uint8_t block[restrict
   }
 }
 
-static TACIT_INLINE TACIT_SHA256_SHANI void shani_copy32(uint8_t copy[restrict 32],
-                                                         const uint8_t original[restrict 32]) {
+static TACIT_INLINE TACIT_SHA256_SHANI void shani_copy_digest(uint8_t copy[restrict 32],
+                                                              const uint8_t original[restrict 32]) {
   TACIT_UNROLL
   for (int32_t i = 0; i < 2; i++) {
     __m128i bytes = tacit_load128(&original[16 * i]);
@@ -206,7 +245,7 @@ static TACIT_INLINE TACIT_SHA256_SHANI void shani_read_span(uint8_t block[restri
                                                             const uint8_t text[restrict],
                                                             size_t text_len, uint64_t first) {
   uint64_t left = (uint64_t)text_len;
-  uint64_t room = 64;
+  uint64_t room = (uint64_t)SHANI_BLOCK;
   uint64_t source = first;
   uint64_t target = at;
   left -= source;
@@ -251,7 +290,7 @@ static TACIT_INLINE TACIT_SHA256_SHANI void shani_write_span(uint8_t out[restric
   uint64_t source = 0;
   uint64_t target = first;
   left -= target;
-  left = shani_minimum(left, 32);
+  left = shani_minimum(left, (uint64_t)SHANI_DIGEST);
   TACIT_UNROLL
   for (int32_t i = 0; i < 2; i++) {
     if (left >= 16) {
@@ -281,66 +320,62 @@ static TACIT_INLINE TACIT_SHA256_SHANI void shani_write_span(uint8_t out[restric
   }
 }
 
-// SHA-256 (FIPS 180-4) on whole blocks, with the SHA extensions. A vector holds four words, of
-// which word 0 is the one at the lowest address.
+// Hash values (FIPS 180-4, section 6), and the words of blocks and digests.
 //
-// FIPS 180-4, 5.2.1: four words from their bytes.
+// FIPS 180-4, 5.2: words from their bytes, and back.
 static TACIT_INLINE TACIT_SHA256_SHANI __m128i shani_big_endian(__m128i bytes) {
   __m128i words = _mm_shuffle_epi8(bytes, tacit_load128(SHANI_SWAP_WORDS));
   return words;
 }
 
-// FIPS 180-4, 6.2.2, step 1: W(t) to W(t + 3), from the words that start 16, 12, 8 and 4 before.
-static TACIT_INLINE TACIT_SHA256_SHANI __m128i shani_next_words(__m128i w16, __m128i w12,
-                                                                __m128i w8, __m128i w4) {
-  __m128i w7 = _mm_alignr_epi8(w4, w8, 4);
-  __m128i words = _mm_sha256msg1_epu32(w16, w12);
-  words = _mm_add_epi32(words, w7);
-  words = _mm_sha256msg2_epu32(words, w4);
-  return words;
-}
-
-static TACIT_INLINE TACIT_SHA256_SHANI void shani_load_chain(__m128i chain[restrict 2],
-                                                             const uint32_t stored[restrict 8]) {
-  chain[0] = tacit_load128(stored);
-  chain[1] = tacit_load128(&stored[4]);
-}
-
-static TACIT_INLINE TACIT_SHA256_SHANI void shani_store_chain(uint32_t stored[restrict 8],
-                                                              __m128i abef, __m128i cdgh) {
-  tacit_store128(stored, abef);
-  tacit_store128(&stored[4], cdgh);
-}
-
 static TACIT_INLINE TACIT_SHA256_SHANI void shani_copy_chain(uint32_t copy[restrict 8],
                                                              const uint32_t original[restrict 8]) {
-  __m128i chain[2] TACIT_ALIGNED;
-  shani_load_chain(chain, original);
-  shani_store_chain(copy, chain[0], chain[1]);
+  TACIT_UNROLL
+  for (int32_t i = 0; i < 2; i++) {
+    __m128i words = tacit_load128(&original[4 * i]);
+    tacit_store128(&copy[4 * i], words);
+  }
 }
 
-// FIPS 180-4, 6.2.2: the digest that a last chain stands for.
+// The digest that a last chain stands for.
 static TACIT_INLINE TACIT_SHA256_SHANI void shani_store_digest(uint8_t digest[restrict 32],
-                                                               __m128i abef, __m128i cdgh) {
-  __m128i dcba = _mm_unpackhi_epi64(cdgh, abef);
-  __m128i hgfe = _mm_unpacklo_epi64(cdgh, abef);
-  dcba = _mm_shuffle_epi8(dcba, tacit_load128(SHANI_SWAP_ALL));
-  hgfe = _mm_shuffle_epi8(hgfe, tacit_load128(SHANI_SWAP_ALL));
-  tacit_store128(digest, dcba);
-  tacit_store128(&digest[16], hgfe);
+                                                               const uint32_t chain[restrict 8]) {
+  TACIT_UNROLL
+  for (int32_t i = 0; i < 2; i++) {
+    __m128i words = shani_digest_words(chain, i);
+    words = shani_big_endian(words);
+    tacit_store128(&digest[16 * i], words);
+  }
+}
+
+// RFC 2104, step 7: the block of an outer hash, from the finished inner one.
+static TACIT_INLINE TACIT_SHA256_SHANI void shani_outer_block(uint32_t block[restrict 16],
+                                                              const uint32_t inner[restrict 8]) {
+  __m128i words;
+  TACIT_UNROLL
+  for (int32_t i = 0; i < 2; i++) {
+    words = shani_digest_words(inner, i);
+    tacit_store128(&block[4 * i], words);
+  }
+  TACIT_UNROLL
+  for (int32_t i = 0; i < 2; i++) {
+    words = tacit_load128(&SHANI_DIGEST_PADDING[4 * i]);
+    tacit_store128(&block[4 * (2 + i)], words);
+  }
 }
 
 // The compression function on WAYS independent blocks. Each SHA256RNDS2 waits for the one before
-// it, so the rounds of a second block fit in between at little cost.
+// it, so the rounds of further blocks fit in between at little cost.
 //
-// FIPS 180-4, 6.2.2. Each way has two vectors of `chains` and four of `blocks`.
-static TACIT_INLINE TACIT_SHA256_SHANI void shani_x1_rounds(__m128i chains[restrict 2],
-                                                            const __m128i blocks[restrict 4]) {
-  __m128i before[2] TACIT_ALIGNED;
+// FIPS 180-4, 6.2.2. What is marked `stack` is so for jasminc; a C compiler makes its own choice.
+static TACIT_INLINE TACIT_SHA256_SHANI void shani_x1_rounds(uint32_t chains[restrict 8],
+                                                            const uint32_t blocks[restrict 16]) {
+  __m128i state[2] TACIT_ALIGNED;
   __m128i w[16] TACIT_ALIGNED;
+  __m128i words;
   TACIT_UNROLL
   for (int32_t i = 0; i < 2 * shani_x1_WAYS; i++) {
-    before[i] = chains[i];
+    state[i] = tacit_load128(&chains[4 * i]);
   }
   TACIT_UNROLL
   for (int32_t t = 0; t < 16; t++) {
@@ -350,81 +385,83 @@ static TACIT_INLINE TACIT_SHA256_SHANI void shani_x1_rounds(__m128i chains[restr
       int32_t abef = 2 * way;
       int32_t cdgh = 2 * way + 1;
       if (t < 4) {
-        w[now] = blocks[4 * way + t];
+        words = tacit_load128(&blocks[4 * (4 * way + t)]);
       } else {
-        w[now] = shani_next_words(w[now - 4], w[now - 3], w[now - 2], w[now - 1]);
+        words = shani_next_words(w[now - 4], w[now - 3], w[now - 2], w[now - 1]);
       }
+      w[now] = words;
       // After two rounds c, d, g, h are the old a, b, e, f, so the vectors swap roles and back.
-      __m128i sums = _mm_add_epi32(w[now], tacit_load128(&SHANI_ROUND_CONSTANTS[4 * t]));
-      chains[cdgh] = _mm_sha256rnds2_epu32(chains[cdgh], chains[abef], sums);
+      __m128i sums = _mm_add_epi32(words, tacit_load128(&SHANI_ROUND_CONSTANTS[4 * t]));
+      state[cdgh] = _mm_sha256rnds2_epu32(state[cdgh], state[abef], sums);
       // Words 2 and 3.
       sums = _mm_shuffle_epi32(sums, 0xe);
-      chains[abef] = _mm_sha256rnds2_epu32(chains[abef], chains[cdgh], sums);
+      state[abef] = _mm_sha256rnds2_epu32(state[abef], state[cdgh], sums);
     }
   }
   TACIT_UNROLL
   for (int32_t i = 0; i < 2 * shani_x1_WAYS; i++) {
-    chains[i] = _mm_add_epi32(chains[i], before[i]);
+    state[i] = _mm_add_epi32(state[i], tacit_load128(&chains[4 * i]));
+    tacit_store128(&chains[4 * i], state[i]);
   }
 }
 
+// Hashing WAYS independent blocks at once.
+//
 // Adds a block of bytes to each chain.
-static TACIT_INLINE TACIT_SHA256_SHANI void shani_x1_add_blocks(__m128i chains[restrict 2],
+static TACIT_INLINE TACIT_SHA256_SHANI void shani_x1_add_blocks(uint32_t chains[restrict 8],
                                                                 const uint8_t bytes[restrict 64]) {
-  __m128i blocks[4] TACIT_ALIGNED;
+  uint32_t blocks[16] TACIT_ALIGNED;
   TACIT_UNROLL
-  for (int32_t i = 0; i < 4 * shani_x1_WAYS; i++) {
+  for (int32_t i = 0; i < 4; i++) {
     __m128i part = tacit_load128(&bytes[16 * i]);
-    blocks[i] = shani_big_endian(part);
+    part = shani_big_endian(part);
+    tacit_store128(&blocks[4 * i], part);
   }
   shani_x1_rounds(chains, blocks);
 }
 
-// The same, on chains in memory.
+// The same, as code that its callers share.
 static TACIT_NEVER_INLINE TACIT_SHA256_SHANI void
-shani_x1_compress(uint32_t stored[restrict 8], const uint8_t bytes[restrict 64]) {
-  __m128i chains[2] TACIT_ALIGNED;
-  TACIT_UNROLL
-  for (int32_t i = 0; i < 2 * shani_x1_WAYS; i++) {
-    chains[i] = tacit_load128(&stored[4 * i]);
-  }
+shani_x1_compress(uint32_t chains[restrict 8], const uint8_t bytes[restrict 64]) {
   shani_x1_add_blocks(chains, bytes);
-  TACIT_UNROLL
-  for (int32_t i = 0; i < 2 * shani_x1_WAYS; i++) {
-    tacit_store128(&stored[4 * i], chains[i]);
-  }
 }
 
-// RFC 2104, step 7: replaces each finished inner hash by its outer hash, which is one more block.
-static TACIT_INLINE TACIT_SHA256_SHANI void shani_x1_outer_hash(__m128i chains[restrict 2],
-                                                                const uint32_t outer[restrict 8]) {
-  __m128i blocks[4] TACIT_ALIGNED;
+// RFC 2104: the tags of texts under one key. Each inner hash lacks only its last, padded block.
+static TACIT_NEVER_INLINE TACIT_SHA256_SHANI void shani_x1_finish(uint8_t tags[restrict 32],
+                                                                  const uint32_t inner[restrict 8],
+                                                                  const uint32_t outer[restrict 8],
+                                                                  const uint8_t last[restrict 64]) {
+  uint32_t chains[8] TACIT_ALIGNED;
+  uint32_t blocks[16] TACIT_ALIGNED;
   TACIT_UNROLL
   for (int32_t way = 0; way < shani_x1_WAYS; way++) {
-    __m128i dcba = _mm_unpackhi_epi64(chains[2 * way + 1], chains[2 * way]);
-    __m128i hgfe = _mm_unpacklo_epi64(chains[2 * way + 1], chains[2 * way]);
-    // Words 3, 2, 1, 0.
-    blocks[4 * way] = _mm_shuffle_epi32(dcba, 0x1b);
-    blocks[4 * way + 1] = _mm_shuffle_epi32(hgfe, 0x1b);
-    blocks[4 * way + 2] = tacit_load128(SHANI_DIGEST_PADDING);
-    blocks[4 * way + 3] = tacit_load128(&SHANI_DIGEST_PADDING[4]);
-    chains[2 * way] = tacit_load128(outer);
-    chains[2 * way + 1] = tacit_load128(&outer[4]);
+    shani_copy_chain(&chains[8 * way], &inner[8 * way]);
+  }
+  shani_x1_add_blocks(chains, last);
+  TACIT_UNROLL
+  for (int32_t way = 0; way < shani_x1_WAYS; way++) {
+    shani_outer_block(&blocks[16 * way], &chains[8 * way]);
+    shani_copy_chain(&chains[8 * way], outer);
   }
   shani_x1_rounds(chains, blocks);
+  TACIT_UNROLL
+  for (int32_t way = 0; way < shani_x1_WAYS; way++) {
+    shani_store_digest(&tags[SHANI_DIGEST * way], &chains[8 * way]);
+  }
 }
 
 // The compression function on WAYS independent blocks. Each SHA256RNDS2 waits for the one before
-// it, so the rounds of a second block fit in between at little cost.
+// it, so the rounds of further blocks fit in between at little cost.
 //
-// FIPS 180-4, 6.2.2. Each way has two vectors of `chains` and four of `blocks`.
-static TACIT_INLINE TACIT_SHA256_SHANI void shani_x2_rounds(__m128i chains[restrict 4],
-                                                            const __m128i blocks[restrict 8]) {
-  __m128i before[4] TACIT_ALIGNED;
+// FIPS 180-4, 6.2.2. What is marked `stack` is so for jasminc; a C compiler makes its own choice.
+static TACIT_INLINE TACIT_SHA256_SHANI void shani_x2_rounds(uint32_t chains[restrict 16],
+                                                            const uint32_t blocks[restrict 32]) {
+  __m128i state[4] TACIT_ALIGNED;
   __m128i w[32] TACIT_ALIGNED;
+  __m128i words;
   TACIT_UNROLL
   for (int32_t i = 0; i < 2 * shani_x2_WAYS; i++) {
-    before[i] = chains[i];
+    state[i] = tacit_load128(&chains[4 * i]);
   }
   TACIT_UNROLL
   for (int32_t t = 0; t < 16; t++) {
@@ -434,74 +471,189 @@ static TACIT_INLINE TACIT_SHA256_SHANI void shani_x2_rounds(__m128i chains[restr
       int32_t abef = 2 * way;
       int32_t cdgh = 2 * way + 1;
       if (t < 4) {
-        w[now] = blocks[4 * way + t];
+        words = tacit_load128(&blocks[4 * (4 * way + t)]);
       } else {
-        w[now] = shani_next_words(w[now - 4], w[now - 3], w[now - 2], w[now - 1]);
+        words = shani_next_words(w[now - 4], w[now - 3], w[now - 2], w[now - 1]);
       }
+      w[now] = words;
       // After two rounds c, d, g, h are the old a, b, e, f, so the vectors swap roles and back.
-      __m128i sums = _mm_add_epi32(w[now], tacit_load128(&SHANI_ROUND_CONSTANTS[4 * t]));
-      chains[cdgh] = _mm_sha256rnds2_epu32(chains[cdgh], chains[abef], sums);
+      __m128i sums = _mm_add_epi32(words, tacit_load128(&SHANI_ROUND_CONSTANTS[4 * t]));
+      state[cdgh] = _mm_sha256rnds2_epu32(state[cdgh], state[abef], sums);
       // Words 2 and 3.
       sums = _mm_shuffle_epi32(sums, 0xe);
-      chains[abef] = _mm_sha256rnds2_epu32(chains[abef], chains[cdgh], sums);
+      state[abef] = _mm_sha256rnds2_epu32(state[abef], state[cdgh], sums);
     }
   }
   TACIT_UNROLL
   for (int32_t i = 0; i < 2 * shani_x2_WAYS; i++) {
-    chains[i] = _mm_add_epi32(chains[i], before[i]);
+    state[i] = _mm_add_epi32(state[i], tacit_load128(&chains[4 * i]));
+    tacit_store128(&chains[4 * i], state[i]);
   }
 }
 
+// Hashing WAYS independent blocks at once.
+//
 // Adds a block of bytes to each chain.
-static TACIT_INLINE TACIT_SHA256_SHANI void shani_x2_add_blocks(__m128i chains[restrict 4],
+static TACIT_INLINE TACIT_SHA256_SHANI void shani_x2_add_blocks(uint32_t chains[restrict 16],
                                                                 const uint8_t bytes[restrict 128]) {
-  __m128i blocks[8] TACIT_ALIGNED;
+  uint32_t blocks[32] TACIT_ALIGNED;
   TACIT_UNROLL
-  for (int32_t i = 0; i < 4 * shani_x2_WAYS; i++) {
+  for (int32_t i = 0; i < 8; i++) {
     __m128i part = tacit_load128(&bytes[16 * i]);
-    blocks[i] = shani_big_endian(part);
+    part = shani_big_endian(part);
+    tacit_store128(&blocks[4 * i], part);
   }
   shani_x2_rounds(chains, blocks);
 }
 
-// The same, on chains in memory.
+// The same, as code that its callers share.
 static TACIT_NEVER_INLINE TACIT_SHA256_SHANI void
-shani_x2_compress(uint32_t stored[restrict 16], const uint8_t bytes[restrict 128]) {
-  __m128i chains[4] TACIT_ALIGNED;
-  TACIT_UNROLL
-  for (int32_t i = 0; i < 2 * shani_x2_WAYS; i++) {
-    chains[i] = tacit_load128(&stored[4 * i]);
-  }
+shani_x2_compress(uint32_t chains[restrict 16], const uint8_t bytes[restrict 128]) {
   shani_x2_add_blocks(chains, bytes);
-  TACIT_UNROLL
-  for (int32_t i = 0; i < 2 * shani_x2_WAYS; i++) {
-    tacit_store128(&stored[4 * i], chains[i]);
-  }
 }
 
-// RFC 2104, step 7: replaces each finished inner hash by its outer hash, which is one more block.
-static TACIT_INLINE TACIT_SHA256_SHANI void shani_x2_outer_hash(__m128i chains[restrict 4],
-                                                                const uint32_t outer[restrict 8]) {
-  __m128i blocks[8] TACIT_ALIGNED;
+// RFC 2104: the tags of texts under one key. Each inner hash lacks only its last, padded block.
+static TACIT_NEVER_INLINE TACIT_SHA256_SHANI void
+shani_x2_finish(uint8_t tags[restrict 64], const uint32_t inner[restrict 16],
+                const uint32_t outer[restrict 8], const uint8_t last[restrict 128]) {
+  uint32_t chains[16] TACIT_ALIGNED;
+  uint32_t blocks[32] TACIT_ALIGNED;
   TACIT_UNROLL
   for (int32_t way = 0; way < shani_x2_WAYS; way++) {
-    __m128i dcba = _mm_unpackhi_epi64(chains[2 * way + 1], chains[2 * way]);
-    __m128i hgfe = _mm_unpacklo_epi64(chains[2 * way + 1], chains[2 * way]);
-    // Words 3, 2, 1, 0.
-    blocks[4 * way] = _mm_shuffle_epi32(dcba, 0x1b);
-    blocks[4 * way + 1] = _mm_shuffle_epi32(hgfe, 0x1b);
-    blocks[4 * way + 2] = tacit_load128(SHANI_DIGEST_PADDING);
-    blocks[4 * way + 3] = tacit_load128(&SHANI_DIGEST_PADDING[4]);
-    chains[2 * way] = tacit_load128(outer);
-    chains[2 * way + 1] = tacit_load128(&outer[4]);
+    shani_copy_chain(&chains[8 * way], &inner[8 * way]);
+  }
+  shani_x2_add_blocks(chains, last);
+  TACIT_UNROLL
+  for (int32_t way = 0; way < shani_x2_WAYS; way++) {
+    shani_outer_block(&blocks[16 * way], &chains[8 * way]);
+    shani_copy_chain(&chains[8 * way], outer);
   }
   shani_x2_rounds(chains, blocks);
+  TACIT_UNROLL
+  for (int32_t way = 0; way < shani_x2_WAYS; way++) {
+    shani_store_digest(&tags[SHANI_DIGEST * way], &chains[8 * way]);
+  }
 }
 
-// SHA-256 of a message that comes in pieces. A stream is a chain, a buffer with the bytes after
+// The inner hashes of texts under one key, before their first blocks.
+static TACIT_INLINE TACIT_SHA256_SHANI void shani_x2_begin(uint32_t inner[restrict 16],
+                                                           const uint32_t keyed[restrict 16]) {
+  TACIT_UNROLL
+  for (int32_t way = 0; way < shani_x2_WAYS; way++) {
+    shani_copy_chain(&inner[8 * way], keyed);
+  }
+}
+
+// The tags of texts that each fit one block with their padding.
+static TACIT_INLINE TACIT_SHA256_SHANI void
+shani_x2_mac_blocks(uint8_t tags[restrict 64], const uint32_t keyed[restrict 16],
+                    const uint8_t blocks[restrict 128]) {
+  uint32_t inner[16] TACIT_ALIGNED;
+  shani_x2_begin(inner, keyed);
+  shani_x2_finish(tags, inner, &keyed[8], blocks);
+}
+
+// The compression function on WAYS independent blocks. Each SHA256RNDS2 waits for the one before
+// it, so the rounds of further blocks fit in between at little cost.
+//
+// FIPS 180-4, 6.2.2. What is marked `stack` is so for jasminc; a C compiler makes its own choice.
+static TACIT_INLINE TACIT_SHA256_SHANI void shani_x3_rounds(uint32_t chains[restrict 24],
+                                                            const uint32_t blocks[restrict 48]) {
+  __m128i state[6] TACIT_ALIGNED;
+  __m128i w[48] TACIT_ALIGNED;
+  __m128i words;
+  TACIT_UNROLL
+  for (int32_t i = 0; i < 2 * shani_x3_WAYS; i++) {
+    state[i] = tacit_load128(&chains[4 * i]);
+  }
+  TACIT_UNROLL
+  for (int32_t t = 0; t < 16; t++) {
+    TACIT_UNROLL
+    for (int32_t way = 0; way < shani_x3_WAYS; way++) {
+      int32_t now = 16 * way + t;
+      int32_t abef = 2 * way;
+      int32_t cdgh = 2 * way + 1;
+      if (t < 4) {
+        words = tacit_load128(&blocks[4 * (4 * way + t)]);
+      } else {
+        words = shani_next_words(w[now - 4], w[now - 3], w[now - 2], w[now - 1]);
+      }
+      w[now] = words;
+      // After two rounds c, d, g, h are the old a, b, e, f, so the vectors swap roles and back.
+      __m128i sums = _mm_add_epi32(words, tacit_load128(&SHANI_ROUND_CONSTANTS[4 * t]));
+      state[cdgh] = _mm_sha256rnds2_epu32(state[cdgh], state[abef], sums);
+      // Words 2 and 3.
+      sums = _mm_shuffle_epi32(sums, 0xe);
+      state[abef] = _mm_sha256rnds2_epu32(state[abef], state[cdgh], sums);
+    }
+  }
+  TACIT_UNROLL
+  for (int32_t i = 0; i < 2 * shani_x3_WAYS; i++) {
+    state[i] = _mm_add_epi32(state[i], tacit_load128(&chains[4 * i]));
+    tacit_store128(&chains[4 * i], state[i]);
+  }
+}
+
+// Hashing WAYS independent blocks at once.
+//
+// Adds a block of bytes to each chain.
+static TACIT_INLINE TACIT_SHA256_SHANI void shani_x3_add_blocks(uint32_t chains[restrict 24],
+                                                                const uint8_t bytes[restrict 192]) {
+  uint32_t blocks[48] TACIT_ALIGNED;
+  TACIT_UNROLL
+  for (int32_t i = 0; i < 12; i++) {
+    __m128i part = tacit_load128(&bytes[16 * i]);
+    part = shani_big_endian(part);
+    tacit_store128(&blocks[4 * i], part);
+  }
+  shani_x3_rounds(chains, blocks);
+}
+
+// RFC 2104: the tags of texts under one key. Each inner hash lacks only its last, padded block.
+static TACIT_NEVER_INLINE TACIT_SHA256_SHANI void
+shani_x3_finish(uint8_t tags[restrict 96], const uint32_t inner[restrict 24],
+                const uint32_t outer[restrict 8], const uint8_t last[restrict 192]) {
+  uint32_t chains[24] TACIT_ALIGNED;
+  uint32_t blocks[48] TACIT_ALIGNED;
+  TACIT_UNROLL
+  for (int32_t way = 0; way < shani_x3_WAYS; way++) {
+    shani_copy_chain(&chains[8 * way], &inner[8 * way]);
+  }
+  shani_x3_add_blocks(chains, last);
+  TACIT_UNROLL
+  for (int32_t way = 0; way < shani_x3_WAYS; way++) {
+    shani_outer_block(&blocks[16 * way], &chains[8 * way]);
+    shani_copy_chain(&chains[8 * way], outer);
+  }
+  shani_x3_rounds(chains, blocks);
+  TACIT_UNROLL
+  for (int32_t way = 0; way < shani_x3_WAYS; way++) {
+    shani_store_digest(&tags[SHANI_DIGEST * way], &chains[8 * way]);
+  }
+}
+
+// The inner hashes of texts under one key, before their first blocks.
+static TACIT_INLINE TACIT_SHA256_SHANI void shani_x3_begin(uint32_t inner[restrict 24],
+                                                           const uint32_t keyed[restrict 16]) {
+  TACIT_UNROLL
+  for (int32_t way = 0; way < shani_x3_WAYS; way++) {
+    shani_copy_chain(&inner[8 * way], keyed);
+  }
+}
+
+// The tags of texts that each fit one block with their padding.
+static TACIT_INLINE TACIT_SHA256_SHANI void
+shani_x3_mac_blocks(uint8_t tags[restrict 96], const uint32_t keyed[restrict 16],
+                    const uint8_t blocks[restrict 192]) {
+  uint32_t inner[24] TACIT_ALIGNED;
+  shani_x3_begin(inner, keyed);
+  shani_x3_finish(tags, inner, &keyed[8], blocks);
+}
+
+// The hash of a message that comes in pieces. A stream is a chain, a buffer with the bytes after
 // the last whole block, and `hashed`, the number of bytes so far.
 //
-// FIPS 180-4, 5.1.1: what follows a message of `hashed` bytes, and then zeros.
+// FIPS 180-4, 5.1: what follows a message of `hashed` bytes, fewer than 2^61, and then zeros.
 static TACIT_INLINE TACIT_SHA256_SHANI void shani_pad(uint8_t padding[restrict 80],
                                                       uint64_t hashed) {
   __m128i zero = _mm_setzero_si128();
@@ -510,13 +662,13 @@ static TACIT_INLINE TACIT_SHA256_SHANI void shani_pad(uint8_t padding[restrict 8
     tacit_store128(&padding[16 * i], zero);
   }
   padding[0] = 0x80;
-  uint64_t zeros = 55;
+  uint64_t zeros = (uint64_t)SHANI_FITTING;
   uint64_t bits = hashed;
   zeros -= hashed;
-  zeros &= 63;
+  zeros &= (uint64_t)(SHANI_BLOCK - 1);
   bits <<= 3;
   bits = __builtin_bswap64(bits);
-  tacit_store64(&padding[zeros + 1], bits);
+  tacit_store64(&padding[zeros + (uint64_t)(SHANI_LENGTH - 7)], bits);
 }
 
 // Adds the text to a stream.
@@ -526,32 +678,33 @@ shani_absorb(uint32_t stored[restrict 8], uint8_t buffer[restrict 64], uint64_t 
   // The first `taken` bytes complete the block that the buffer has begun, if it has.
   uint64_t used = hashed;
   uint64_t taken = 0;
-  used &= 63;
+  used &= (uint64_t)(SHANI_BLOCK - 1);
   if (used != 0) {
     shani_read_span(buffer, used, text, text_len, 0);
-    taken = 64;
+    taken = (uint64_t)SHANI_BLOCK;
     taken -= used;
     if (taken <= (uint64_t)text_len) {
       shani_x1_compress(stored, buffer);
     }
   }
   if (taken < (uint64_t)text_len) {
-    __m128i chain[2] TACIT_ALIGNED;
-    shani_load_chain(chain, stored);
-    __m128i block[4] TACIT_ALIGNED;
+    uint32_t chain[8] TACIT_ALIGNED;
+    uint32_t block[16] TACIT_ALIGNED;
+    shani_copy_chain(chain, stored);
     uint64_t left = (uint64_t)text_len;
     left -= taken;
-    while (left >= 64) {
+    while (left >= (uint64_t)SHANI_BLOCK) {
       TACIT_UNROLL
       for (int32_t i = 0; i < 4; i++) {
         __m128i part = tacit_load128(&text[taken + (uint64_t)(16 * i)]);
-        block[i] = shani_big_endian(part);
+        part = shani_big_endian(part);
+        tacit_store128(&block[4 * i], part);
       }
       shani_x1_rounds(chain, block);
-      taken += 64;
-      left -= 64;
+      taken += (uint64_t)SHANI_BLOCK;
+      left -= (uint64_t)SHANI_BLOCK;
     }
-    shani_store_chain(stored, chain[0], chain[1]);
+    shani_copy_chain(stored, chain);
     shani_read_span(buffer, 0, text, text_len, taken);
   }
 }
@@ -563,13 +716,16 @@ static TACIT_INLINE TACIT_SHA256_SHANI uint64_t shani_close(uint32_t chain[restr
                                                             uint64_t hashed) {
   uint64_t used = hashed;
   uint64_t last = 0;
-  used &= 63;
-  shani_copy32(tail, buffer);
-  shani_copy32(&tail[32], &buffer[32]);
+  used &= (uint64_t)(SHANI_BLOCK - 1);
+  TACIT_UNROLL
+  for (int32_t i = 0; i < 4; i++) {
+    __m128i bytes = tacit_load128(&buffer[16 * i]);
+    tacit_store128(&tail[16 * i], bytes);
+  }
   shani_pad(&tail[used], hashed);
-  if (used > 55) {
+  if (used > (uint64_t)SHANI_FITTING) {
     shani_x1_compress(chain, tail);
-    last = 64;
+    last = (uint64_t)SHANI_BLOCK;
   }
   return last;
 }
@@ -583,9 +739,7 @@ static TACIT_INLINE TACIT_SHA256_SHANI void shani_end_hash(uint8_t digest[restri
   uint64_t last;
   last = shani_close(chain, tail, buffer, hashed);
   shani_x1_compress(chain, &tail[last]);
-  __m128i words[2] TACIT_ALIGNED;
-  shani_load_chain(words, chain);
-  shani_store_digest(digest, words[0], words[1]);
+  shani_store_digest(digest, chain);
 }
 
 // Calls `absorb` on copies, which jasminc can put in the registers where that expects them.
@@ -596,57 +750,41 @@ shani_extend(uint32_t chain[restrict 8], uint8_t buffer[restrict 64], uint64_t h
   shani_absorb(chain, buffer, count, text, text_len);
 }
 
-// A chain as it is kept in a caller's bytes, and back.
-static TACIT_INLINE TACIT_SHA256_SHANI void shani_export_chain(uint8_t bytes[restrict 32],
-                                                               const uint32_t chain[restrict 8]) {
-  __m128i words[2] TACIT_ALIGNED;
-  shani_load_chain(words, chain);
-  tacit_store128(bytes, words[0]);
-  tacit_store128(&bytes[16], words[1]);
-}
-
-static TACIT_INLINE TACIT_SHA256_SHANI void shani_import_chain(uint32_t chain[restrict 8],
-                                                               const uint8_t bytes[restrict 32]) {
-  __m128i abef = tacit_load128(bytes);
-  __m128i cdgh = tacit_load128(&bytes[16]);
-  shani_store_chain(chain, abef, cdgh);
-}
-
-// FIPS 180-4, 6.2: SHA-256.
+// FIPS 180-4, section 6.
 static TACIT_INLINE TACIT_SHA256_SHANI void
 shani_hash(uint8_t digest[restrict 32], const uint8_t text[restrict], size_t text_len) {
   uint32_t chain[8] TACIT_ALIGNED;
   uint8_t buffer[64] TACIT_ALIGNED;
   shani_copy_chain(chain, SHANI_INITIAL);
-  shani_clear64(buffer);
+  shani_clear_block(buffer);
   shani_extend(chain, buffer, 0, text, text_len);
   shani_end_hash(digest, chain, buffer, (uint64_t)text_len);
 }
 
-// HMAC-SHA-256 (RFC 2104). A key is prepared once, however many texts it authenticates.
+// HMAC (RFC 2104). A key is prepared once, however many texts it authenticates.
 //
 // RFC 2104, steps 2 and 5: hashes both padded blocks at once. The key is `low`, then `high`.
 static TACIT_NEVER_INLINE TACIT_SHA256_SHANI void
 shani_prepare_block(uint32_t keyed[restrict 16], const uint8_t low[restrict 32],
                     const uint8_t high[restrict 32]) {
-  __m128i chains[4] TACIT_ALIGNED;
-  __m128i blocks[8] TACIT_ALIGNED;
+  uint32_t blocks[32] TACIT_ALIGNED;
+  __m128i words;
   TACIT_UNROLL
-  for (int32_t i = 0; i < 2; i++) {
-    blocks[i] = tacit_load128(&low[16 * i]);
-    blocks[i + 2] = tacit_load128(&high[16 * i]);
-    chains[i] = tacit_load128(&SHANI_INITIAL[4 * i]);
-    chains[i + 2] = tacit_load128(&SHANI_INITIAL[4 * i]);
+  for (int32_t way = 0; way < 2; way++) {
+    shani_copy_chain(&keyed[8 * way], SHANI_INITIAL);
+    TACIT_UNROLL
+    for (int32_t i = 0; i < 4; i++) {
+      if (i < 2) {
+        words = tacit_load128(&low[16 * i]);
+      } else {
+        words = tacit_load128(&high[16 * i - SHANI_DIGEST]);
+      }
+      words = shani_big_endian(words);
+      words = _mm_xor_si128(words, tacit_load128(&SHANI_PADS[4 * way]));
+      tacit_store128(&blocks[4 * (4 * way + i)], words);
+    }
   }
-  TACIT_UNROLL
-  for (int32_t i = 0; i < 4; i++) {
-    __m128i words = shani_big_endian(blocks[i]);
-    blocks[i + 4] = _mm_xor_si128(words, tacit_load128(SHANI_OPAD));
-    blocks[i] = _mm_xor_si128(words, tacit_load128(SHANI_IPAD));
-  }
-  shani_x2_rounds(chains, blocks);
-  shani_store_chain(keyed, chains[0], chains[1]);
-  shani_store_chain(&keyed[8], chains[2], chains[3]);
+  shani_x2_rounds(keyed, blocks);
 }
 
 // Prepares a key that is as long as a digest.
@@ -659,62 +797,31 @@ static TACIT_INLINE TACIT_SHA256_SHANI void shani_prepare(uint32_t keyed[restric
 static TACIT_INLINE TACIT_SHA256_SHANI void
 shani_prepare_span(uint32_t keyed[restrict 16], const uint8_t key[restrict], size_t key_len) {
   uint8_t block[64] TACIT_ALIGNED;
-  shani_clear64(block);
-  if ((uint64_t)key_len > 64) {
+  shani_clear_block(block);
+  if ((uint64_t)key_len > (uint64_t)SHANI_BLOCK) {
     shani_hash(block, key, key_len);
   } else {
     shani_read_span(block, 0, key, key_len, 0);
   }
-  shani_prepare_block(keyed, block, &block[32]);
-}
-
-// The tag of a text whose inner hash lacks only its last block, which is padded.
-static TACIT_NEVER_INLINE TACIT_SHA256_SHANI void shani_finish(uint8_t tag[restrict 32],
-                                                               const uint32_t inner[restrict 8],
-                                                               const uint32_t outer[restrict 8],
-                                                               const uint8_t block[restrict 64]) {
-  __m128i chain[2] TACIT_ALIGNED;
-  shani_load_chain(chain, inner);
-  shani_x1_add_blocks(chain, block);
-  shani_x1_outer_hash(chain, outer);
-  shani_store_digest(tag, chain[0], chain[1]);
-}
-
-// The same for two texts under one key.
-static TACIT_NEVER_INLINE TACIT_SHA256_SHANI void
-shani_finish_two(uint8_t tag0[restrict 32], uint8_t tag1[restrict 32],
-                 const uint32_t inner0[restrict 8], const uint32_t inner1[restrict 8],
-                 const uint32_t outer[restrict 8], const uint8_t blocks[restrict 128]) {
-  __m128i chains[4] TACIT_ALIGNED;
-  TACIT_UNROLL
-  for (int32_t i = 0; i < 2; i++) {
-    chains[i] = tacit_load128(&inner0[4 * i]);
-    chains[i + 2] = tacit_load128(&inner1[4 * i]);
-  }
-  shani_x2_add_blocks(chains, blocks);
-  shani_x2_outer_hash(chains, outer);
-  shani_store_digest(tag0, chains[0], chains[1]);
-  shani_store_digest(tag1, chains[2], chains[3]);
+  shani_prepare_block(keyed, block, &block[SHANI_DIGEST]);
 }
 
 // The tag of a text that fits one block with its padding.
 static TACIT_INLINE TACIT_SHA256_SHANI void shani_mac_block(uint8_t tag[restrict 32],
                                                             const uint32_t keyed[restrict 16],
                                                             const uint8_t block[restrict 64]) {
-  shani_finish(tag, keyed, &keyed[8], block);
+  shani_x1_finish(tag, keyed, &keyed[8], block);
 }
 
-// The tag of a text that is as long as a digest.
+// The tag of a text that is as long as a digest, and is at the start of the block.
 static TACIT_INLINE TACIT_SHA256_SHANI void shani_mac_digest(uint8_t tag[restrict 32],
                                                              const uint32_t keyed[restrict 16],
-                                                             const uint8_t text[restrict 32]) {
-  uint8_t block[64] TACIT_ALIGNED;
-  shani_copy32(block, text);
+                                                             uint8_t block[restrict 64]) {
   TACIT_UNROLL
   for (int32_t i = 0; i < 2; i++) {
     __m128i words = tacit_load128(&SHANI_DIGEST_PADDING[4 * i]);
     words = shani_big_endian(words);
-    tacit_store128(&block[16 * (2 + i)], words);
+    tacit_store128(&block[SHANI_DIGEST + 16 * i], words);
   }
   shani_mac_block(tag, keyed, block);
 }
@@ -726,7 +833,7 @@ shani_end_mac(uint8_t tag[restrict 32], const uint32_t keyed[restrict 16],
   uint8_t tail[144] TACIT_ALIGNED;
   uint64_t last;
   last = shani_close(chain, tail, buffer, hashed);
-  shani_finish(tag, chain, &keyed[8], &tail[last]);
+  shani_x1_finish(tag, chain, &keyed[8], &tail[last]);
 }
 
 // The tag of a text of any length. With a salt for its key, this is HKDF-Extract (RFC 5869, 2.2).
@@ -734,29 +841,28 @@ static TACIT_INLINE TACIT_SHA256_SHANI void shani_mac(uint8_t tag[restrict 32],
                                                       const uint32_t keyed[restrict 16],
                                                       const uint8_t text[restrict],
                                                       size_t text_len) {
-  uint32_t chain[8] TACIT_ALIGNED;
   uint8_t buffer[64] TACIT_ALIGNED;
-  shani_copy_chain(chain, keyed);
-  shani_clear64(buffer);
-  // Until here, a long key may have needed the registers in which `absorb` takes its text.
-  shani_extend(chain, buffer, 64, text, text_len);
-  uint64_t hashed = (uint64_t)text_len;
-  hashed += 64;
-  shani_end_mac(tag, keyed, chain, buffer, hashed);
+  if ((uint64_t)text_len == (uint64_t)SHANI_DIGEST) {
+    TACIT_UNROLL
+    for (int32_t i = 0; i < 2; i++) {
+      __m128i bytes = tacit_load128(&text[16 * i]);
+      tacit_store128(&buffer[16 * i], bytes);
+    }
+    shani_mac_digest(tag, keyed, buffer);
+  } else {
+    uint32_t chain[8] TACIT_ALIGNED;
+    shani_copy_chain(chain, keyed);
+    shani_clear_block(buffer);
+    // Until here, a long key may have needed the registers in which `absorb` takes its text.
+    shani_extend(chain, buffer, (uint64_t)SHANI_BLOCK, text, text_len);
+    uint64_t hashed = (uint64_t)text_len;
+    hashed += (uint64_t)SHANI_BLOCK;
+    shani_end_mac(tag, keyed, chain, buffer, hashed);
+  }
 }
 
 // HKDF-Expand (RFC 5869, 2.3): the first bytes of T(1) | T(2) | ..., where
 // T(n) = HMAC(PRK, T(n - 1) | info | n) and T(0) is empty.
-//
-// The n of the T(n) that follows `done` bytes of output.
-static TACIT_INLINE TACIT_SHA256_SHANI uint8_t shani_counter(uint64_t done) {
-  uint64_t n = done;
-  n >>= 5;
-  n += 1;
-  uint8_t byte = (uint8_t)n;
-  return byte;
-}
-
 static TACIT_INLINE TACIT_SHA256_SHANI void shani_expand(uint8_t okm[restrict], size_t okm_len,
                                                          const uint32_t keyed[restrict 16],
                                                          const uint8_t info[restrict],
@@ -764,29 +870,31 @@ static TACIT_INLINE TACIT_SHA256_SHANI void shani_expand(uint8_t okm[restrict], 
   uint32_t chain[8] TACIT_ALIGNED;
   uint8_t buffer[64] TACIT_ALIGNED;
   uint8_t t[32] TACIT_ALIGNED;
+  uint8_t counter = 0;
   uint64_t done = 0;
-  shani_clear64(buffer);
+  shani_clear_block(buffer);
   while (done < (uint64_t)okm_len) {
-    uint64_t hashed = 64;
+    uint64_t hashed = (uint64_t)SHANI_BLOCK;
     shani_copy_chain(chain, keyed);
     if (done != 0) {
-      shani_copy32(buffer, t);
-      hashed += 32;
+      shani_copy_digest(buffer, t);
+      hashed += (uint64_t)SHANI_DIGEST;
     }
     shani_extend(chain, buffer, hashed, info, info_len);
     hashed += (uint64_t)info_len;
 
     uint64_t used = hashed;
-    uint8_t n = shani_counter(done);
-    used &= 63;
+    counter = (uint8_t)(counter + 1);
+    uint8_t n = counter;
+    used &= (uint64_t)(SHANI_BLOCK - 1);
     buffer[used] = n;
     hashed += 1;
-    if (used == 63) {
+    if (used == (uint64_t)(SHANI_BLOCK - 1)) {
       shani_x1_compress(chain, buffer);
     }
     shani_end_mac(t, keyed, chain, buffer, hashed);
     shani_write_span(okm, okm_len, done, t);
-    done += 32;
+    done += (uint64_t)SHANI_DIGEST;
   }
 }
 
@@ -825,7 +933,7 @@ static TACIT_INLINE TACIT_SHA256_SHANI uint64_t shani_put_label(uint8_t text[res
                                                                 uint64_t size,
                                                                 const uint8_t label[restrict 16],
                                                                 int32_t label_size) {
-  shani_put_start(&text[32], size, label, label_size);
+  shani_put_start(&text[SHANI_DIGEST], size, label, label_size);
   uint64_t end = (uint64_t)(SHANI_LABEL_AT + label_size);
   return end;
 }
@@ -841,7 +949,7 @@ static TACIT_INLINE TACIT_SHA256_SHANI uint64_t shani_put_counted_label(
       tacit_store128(&text[SHANI_LABEL_AT - 1 + 16 * i], bytes);
     }
   }
-  shani_put_header(&text[32], size, end);
+  shani_put_header(&text[SHANI_DIGEST], size, end);
   end += (uint64_t)SHANI_LABEL_AT;
   return end;
 }
@@ -860,7 +968,7 @@ static TACIT_INLINE TACIT_SHA256_SHANI uint64_t shani_put_context(uint8_t text[r
     uint64_t target = end;
     target += done;
     shani_read_span(&text[target], 0, context, context_len, done);
-    done += 64;
+    done += (uint64_t)SHANI_BLOCK;
   }
   end += size;
   return end;
@@ -870,14 +978,14 @@ static TACIT_INLINE TACIT_SHA256_SHANI uint64_t shani_put_context(uint8_t text[r
 static TACIT_INLINE TACIT_SHA256_SHANI uint64_t
 shani_put_digest(uint8_t text[restrict 633], uint64_t at, const uint8_t digest[restrict 32]) {
   uint64_t end = at;
-  text[end] = 32;
+  text[end] = (uint8_t)SHANI_DIGEST;
   end += 1;
-  shani_copy32(&text[end], digest);
-  end += 32;
+  shani_copy_digest(&text[end], digest);
+  end += (uint64_t)SHANI_DIGEST;
   return end;
 }
 
-// The T(n) that follows `done` bytes of output. The HkdfLabel stops at `end`.
+// The T(n) that follows `done` bytes of output. The HkdfLabel stops at `end`, where n is counted.
 static TACIT_INLINE TACIT_SHA256_SHANI void shani_next_block(uint8_t t[restrict 32],
                                                              const uint32_t keyed[restrict 16],
                                                              uint8_t text[restrict 633],
@@ -887,23 +995,23 @@ static TACIT_INLINE TACIT_SHA256_SHANI void shani_next_block(uint8_t t[restrict 
   uint64_t stop = end;
   stop += 1;
   if (done == 0) {
-    at = 32;
+    at = (uint64_t)SHANI_DIGEST;
+    text[end] = 0;
   }
-  uint8_t n = shani_counter(done);
-  text[end] = n;
+  text[end] = (uint8_t)(text[end] + 1);
   uint64_t hashed = stop;
-  hashed += 64;
+  hashed += (uint64_t)SHANI_BLOCK;
   hashed -= at;
   shani_pad(&text[stop], hashed);
 
-  // The last block is the first that has room for the 9 bytes of the shortest padding.
+  // The last block is the first that has room for the shortest padding.
   shani_copy_chain(chain, keyed);
-  while (hashed > 119) {
+  while (hashed > (uint64_t)(SHANI_BLOCK + SHANI_FITTING)) {
     shani_x1_compress(chain, &text[at]);
-    at += 64;
-    hashed -= 64;
+    at += (uint64_t)SHANI_BLOCK;
+    hashed -= (uint64_t)SHANI_BLOCK;
   }
-  shani_finish(t, chain, &keyed[8], &text[at]);
+  shani_x1_finish(t, chain, &keyed[8], &text[at]);
 }
 
 // HKDF-Expand, with the HkdfLabel that stops at `end` as its info.
@@ -916,182 +1024,188 @@ static TACIT_INLINE TACIT_SHA256_SHANI void shani_expand_text(uint8_t out[restri
   while (done < (uint64_t)out_len) {
     shani_next_block(t, keyed, text, end, done);
     shani_write_span(out, out_len, done, t);
-    shani_copy32(text, t);
-    done += 32;
+    shani_copy_digest(text, t);
+    done += (uint64_t)SHANI_DIGEST;
   }
 }
 
-// HKDF-Expand-Label and Derive-Secret (RFC 8446, 7.1) for the protocols' own labels and at most 32
-// bytes, where the text of T(1) has a fixed layout.
+// HKDF-Expand-Label and Derive-Secret (RFC 8446, 7.1) for the protocols' own labels and at most one
+// digest of output, where the text of T(1) has a fixed layout.
 //
-// Blocks are built before their key is prepared. A load that spans several stores waits until
-// those have retired, and this way it waits beside other work.
+// A load that spans several stores waits until those have retired, and so for all earlier work.
+// Blocks are therefore stored in whole vectors, from a template that a C compiler works out.
 //
-// FIPS 180-4, 5.1.1: ends the padding of a text of `size` bytes, which follows the key's block.
+// FIPS 180-4, 5.1: ends the padding of a text of `size` bytes, which follows the key's block.
 static TACIT_INLINE TACIT_SHA256_SHANI void shani_put_bits(uint8_t block[restrict 64],
                                                            int32_t size) {
-  block[62] = (uint8_t)((64 + size) >> 5);
-  block[63] = (uint8_t)(8 * (size - 32 * (size >> 5)));
+  block[SHANI_BLOCK - 2] = (uint8_t)((SHANI_BLOCK + size) >> 5);
+  block[SHANI_BLOCK - 1] = (uint8_t)(8 * (size - 32 * (size >> 5)));
 }
 
-// The padded text for `size` bytes, with an empty context.
-static TACIT_INLINE TACIT_SHA256_SHANI void shani_key_block(uint8_t block[restrict 64],
-                                                            uint64_t size,
-                                                            const uint8_t label[restrict 16],
-                                                            int32_t label_size) {
+// The padded text for `size` bytes, with zeros for its context. If the label is one byte too long
+// for that, its first block.
+static TACIT_INLINE TACIT_SHA256_SHANI void
+shani_template(uint8_t block[restrict 64], uint64_t size, const uint8_t label[restrict 16],
+               int32_t label_size, int32_t context_size) {
   int32_t end = SHANI_HEADER + label_size;
-  shani_clear64(block);
+  shani_clear_block(block);
   shani_put_start(block, size, label, label_size);
   __m128i zero = _mm_setzero_si128();
   // Over the label's dots.
   tacit_store128(&block[end], zero);
-  tacit_store16(&block[end + 1], (uint16_t)SHANI_COUNTER_AND_MARK);
-  shani_put_bits(block, end + 2);
+  block[end] = (uint8_t)context_size;
+  tacit_store16(&block[end + 1 + context_size], (uint16_t)SHANI_COUNTER_AND_MARK);
+  if (end + context_size + 2 <= SHANI_FITTING) {
+    shani_put_bits(block, end + context_size + 2);
+  }
 }
 
-// The padded text of Derive-Secret, or its first block if the label is one byte too long.
+// The block of Derive-Secret. Every label here puts the transcript in the second vector.
 static TACIT_INLINE TACIT_SHA256_SHANI void
 shani_secret_block(uint8_t block[restrict 64], const uint8_t label[restrict 16], int32_t label_size,
                    const uint8_t transcript[restrict 32]) {
-  int32_t end = SHANI_HEADER + label_size;
-  shani_clear64(block);
-  shani_put_start(block, 32, label, label_size);
-  block[end] = 32;
+  int32_t shift = SHANI_HEADER + label_size + 1 - 16;
+  uint8_t fixed[64] TACIT_ALIGNED;
+  __m128i part;
+  shani_template(fixed, (uint64_t)SHANI_DIGEST, label, label_size, SHANI_DIGEST);
   TACIT_UNROLL
-  for (int32_t i = 0; i < 2; i++) {
-    __m128i bytes = tacit_load128(&transcript[16 * i]);
-    tacit_store128(&block[end + 1 + 16 * i], bytes);
-  }
-  tacit_store16(&block[end + 33], (uint16_t)SHANI_COUNTER_AND_MARK);
-  if (label_size <= SHANI_SHORT_LABEL) {
-    shani_put_bits(block, end + 34);
+  for (int32_t i = 0; i < 4; i++) {
+    __m128i bytes = tacit_load128(&fixed[16 * i]);
+    TACIT_UNROLL
+    for (int32_t side = 1; side < 3; side++) {
+      if (side <= i) {
+        if (i - side < 2) {
+          part = tacit_load128(&transcript[16 * (i - side)]);
+          part = _mm_shuffle_epi8(part, tacit_load128(&SHANI_SLIDE[16 * side - shift]));
+          bytes = _mm_or_si128(bytes, part);
+        }
+      }
+    }
+    tacit_store128(&block[16 * i], bytes);
   }
 }
 
-// The tag of one block under a secret.
-static TACIT_INLINE TACIT_SHA256_SHANI void shani_mac_under(uint8_t out[restrict 32],
-                                                            const uint8_t secret[restrict 32],
-                                                            const uint8_t block[restrict 64]) {
-  uint32_t keyed[16] TACIT_ALIGNED;
-  shani_prepare(keyed, secret);
-  shani_mac_block(out, keyed, block);
-}
-
-// HKDF-Expand-Label(secret, label, "", 32).
+// HKDF-Expand-Label(secret, label, "", DIGEST).
 static TACIT_INLINE TACIT_SHA256_SHANI void shani_derive_key(uint8_t out[restrict 32],
-                                                             const uint8_t secret[restrict 32],
+                                                             const uint32_t secret[restrict 16],
                                                              const uint8_t label[restrict 16],
                                                              int32_t label_size) {
+  uint8_t fixed[64] TACIT_ALIGNED;
   uint8_t block[64] TACIT_ALIGNED;
-  shani_key_block(block, 32, label, label_size);
-  shani_mac_under(out, secret, block);
+  shani_template(fixed, (uint64_t)SHANI_DIGEST, label, label_size, 0);
+  TACIT_UNROLL
+  for (int32_t i = 0; i < 4; i++) {
+    __m128i bytes = tacit_load128(&fixed[16 * i]);
+    tacit_store128(&block[16 * i], bytes);
+  }
+  shani_mac_block(out, secret, block);
 }
 
 // Derive-Secret, for a short label.
 static TACIT_INLINE TACIT_SHA256_SHANI void
-shani_derive_secret(uint8_t out[restrict 32], const uint8_t secret[restrict 32],
+shani_derive_secret(uint8_t out[restrict 32], const uint32_t secret[restrict 16],
                     const uint8_t label[restrict 16], int32_t label_size,
                     const uint8_t transcript[restrict 32]) {
   uint8_t block[64] TACIT_ALIGNED;
   shani_secret_block(block, label, label_size, transcript);
-  shani_mac_under(out, secret, block);
+  shani_mac_block(out, secret, block);
 }
 
-// The blocks of Derive-Secret for a client's label and a server's, which are equally long.
-static TACIT_INLINE TACIT_SHA256_SHANI void
-shani_sibling_blocks(uint8_t blocks[restrict 128], const uint8_t client[restrict 16],
-                     const uint8_t server[restrict 16], int32_t label_size,
-                     const uint8_t transcript[restrict 32]) {
-  shani_secret_block(blocks, client, label_size, transcript);
-  shani_secret_block(&blocks[64], server, label_size, transcript);
-}
-
-// The tags of two padded blocks.
-static TACIT_INLINE TACIT_SHA256_SHANI void shani_mac_siblings(uint8_t first[restrict 32],
-                                                               uint8_t second[restrict 32],
-                                                               const uint32_t keyed[restrict 16],
-                                                               const uint8_t blocks[restrict 128]) {
-  shani_finish_two(first, second, keyed, keyed, &keyed[8], blocks);
-}
-
-// The tags of two texts of 56 bytes, whose lengths go in a second block.
-static TACIT_INLINE TACIT_SHA256_SHANI void
-shani_mac_long_siblings(uint8_t first[restrict 32], uint8_t second[restrict 32],
-                        const uint32_t keyed[restrict 16], uint8_t blocks[restrict 128]) {
-  uint32_t inner[16] TACIT_ALIGNED;
-  TACIT_UNROLL
-  for (int32_t way = 0; way < 2; way++) {
-    shani_copy_chain(&inner[8 * way], keyed);
+// The tags of three blocks of Derive-Secret. Two labels have that size, and the last is short.
+static TACIT_INLINE TACIT_SHA256_SHANI void shani_mac_three(uint8_t tags[restrict 96],
+                                                            const uint32_t keyed[restrict 16],
+                                                            uint8_t blocks[restrict 192],
+                                                            int32_t label_size) {
+  uint32_t inner[24] TACIT_ALIGNED;
+  shani_x3_begin(inner, keyed);
+  if (label_size > SHANI_SHORT_LABEL) {
+    // The first two lengths go in blocks of their own.
+    shani_x2_compress(inner, blocks);
+    TACIT_UNROLL
+    for (int32_t way = 0; way < 2; way++) {
+      shani_clear_block(&blocks[SHANI_BLOCK * way]);
+      shani_put_bits(&blocks[SHANI_BLOCK * way], SHANI_FITTING + 1);
+    }
   }
-  shani_x2_compress(inner, blocks);
-  TACIT_UNROLL
-  for (int32_t way = 0; way < 2; way++) {
-    shani_clear64(&blocks[64 * way]);
-    shani_put_bits(&blocks[64 * way], 56);
-  }
-  shani_finish_two(first, second, inner, &inner[8], &keyed[8], blocks);
+  shani_x3_finish(tags, inner, &keyed[8], blocks);
+}
+
+// Hands out two tags.
+static TACIT_INLINE TACIT_SHA256_SHANI void shani_split(uint8_t first[restrict 32],
+                                                        uint8_t second[restrict 32],
+                                                        const uint8_t tags[restrict 64]) {
+  shani_copy_digest(first, tags);
+  shani_copy_digest(second, &tags[SHANI_DIGEST]);
 }
 
 // The steps that the key schedules share. A `transcript` is a Transcript-Hash.
 //
-// RFC 8446, 7.1: Derive-Secret(secret, "derived", ""), as the salt of the next Extract.
-static TACIT_INLINE TACIT_SHA256_SHANI void shani_next_salt(uint32_t keyed[restrict 16],
-                                                            const uint8_t secret[restrict 32]) {
-  uint8_t salt[32] TACIT_ALIGNED;
-  shani_derive_secret(salt, secret, SHANI_DERIVED, 7, SHANI_EMPTY_HASH);
-  shani_prepare(keyed, salt);
-}
-
 // RFC 8446, 4.4.4: verify_data, under the key that the label derives.
 static TACIT_INLINE TACIT_SHA256_SHANI void
-shani_verify_data(uint8_t out[restrict 32], const uint8_t base_key[restrict 32],
+shani_verify_data(uint8_t out[restrict 32], const uint32_t base_key[restrict 16],
                   const uint8_t label[restrict 16], int32_t label_size,
                   const uint8_t transcript[restrict 32]) {
   uint8_t finished_key[32] TACIT_ALIGNED;
   uint32_t keyed[16] TACIT_ALIGNED;
+  uint8_t block[64] TACIT_ALIGNED;
   shani_derive_key(finished_key, base_key, label, label_size);
   shani_prepare(keyed, finished_key);
-  shani_mac_digest(out, keyed, transcript);
+  shani_copy_digest(block, transcript);
+  shani_mac_digest(out, keyed, block);
+}
+
+// The same with the label of TLS 1.3, from a secret that has not been prepared.
+static TACIT_INLINE TACIT_SHA256_SHANI void
+shani_finished_under(uint8_t out[restrict 32], const uint8_t base_key[restrict 32],
+                     const uint8_t transcript[restrict 32]) {
+  uint32_t keyed[16] TACIT_ALIGNED;
+  shani_prepare(keyed, base_key);
+  shani_verify_data(out, keyed, SHANI_FINISHED, 8, transcript);
 }
 
 // RFC 8446, 4.2.11.2: a binder. Both labels of a binder_key have 10 bytes.
 static TACIT_INLINE TACIT_SHA256_SHANI void shani_binder(uint8_t out[restrict 32],
-                                                         const uint8_t early[restrict 32],
+                                                         const uint32_t early[restrict 16],
                                                          const uint8_t label[restrict 16],
                                                          const uint8_t transcript[restrict 32]) {
   uint8_t binder_key[32] TACIT_ALIGNED;
   shani_derive_secret(binder_key, early, label, 10, SHANI_EMPTY_HASH);
-  shani_verify_data(out, binder_key, SHANI_FINISHED, 8, transcript);
+  shani_finished_under(out, binder_key, transcript);
 }
 
-// RFC 8446, 7.1: the Handshake Secret from its salt, and the two traffic secrets.
+// RFC 8446, 7.1: the client's and the server's secret of the stage that `secret` starts, and the
+// salt of the next stage, which is Derive-Secret(secret, "derived", "").
 static TACIT_INLINE TACIT_SHA256_SHANI void
-shani_handshake_secrets(uint8_t client[restrict 32], uint8_t server[restrict 32],
-                        uint8_t secret[restrict 32], const uint32_t salt[restrict 16],
-                        const uint8_t shared[restrict], size_t shared_len,
-                        const uint8_t transcript[restrict 32]) {
-  uint8_t blocks[128] TACIT_ALIGNED;
+shani_enter_stage(uint8_t client[restrict 32], uint8_t server[restrict 32],
+                  uint32_t salt[restrict 16], const uint8_t secret[restrict 32],
+                  const uint8_t transcript[restrict 32], const uint8_t client_label[restrict 16],
+                  const uint8_t server_label[restrict 16], int32_t label_size) {
+  uint8_t blocks[192] TACIT_ALIGNED;
+  uint8_t tags[96] TACIT_ALIGNED;
   uint32_t keyed[16] TACIT_ALIGNED;
-  shani_sibling_blocks(blocks, SHANI_C_HS_TRAFFIC, SHANI_S_HS_TRAFFIC, 12, transcript);
-  shani_mac(secret, salt, shared, shared_len);
+  shani_secret_block(blocks, client_label, label_size, transcript);
+  shani_secret_block(&blocks[SHANI_BLOCK], server_label, label_size, transcript);
+  shani_secret_block(&blocks[2 * SHANI_BLOCK], SHANI_DERIVED, 7, SHANI_EMPTY_HASH);
   shani_prepare(keyed, secret);
-  shani_mac_siblings(client, server, keyed, blocks);
+  shani_mac_three(tags, keyed, blocks, label_size);
+  shani_split(client, server, tags);
+  shani_prepare(salt, &tags[2 * SHANI_DIGEST]);
 }
 
-// RFC 8446, 7.3: write_key and write_iv, of at most 32 bytes each.
+// RFC 8446, 7.3: write_key and write_iv, of at most a digest each. Their blocks vary, and are
+// stored piecemeal while the key is prepared.
 static TACIT_NEVER_INLINE TACIT_SHA256_SHANI void
 shani_short_traffic_keys(uint8_t key[restrict], size_t key_len, uint8_t iv[restrict], size_t iv_len,
                          const uint8_t traffic[restrict 32]) {
   uint8_t blocks[128] TACIT_ALIGNED;
+  uint8_t tags[64] TACIT_ALIGNED;
   uint32_t keyed[16] TACIT_ALIGNED;
-  uint8_t whole_key[32] TACIT_ALIGNED;
-  uint8_t whole_iv[32] TACIT_ALIGNED;
-  shani_key_block(blocks, (uint64_t)key_len, SHANI_KEY, 3);
-  shani_key_block(&blocks[64], (uint64_t)iv_len, SHANI_IV, 2);
+  shani_template(blocks, (uint64_t)key_len, SHANI_KEY, 3, 0);
+  shani_template(&blocks[SHANI_BLOCK], (uint64_t)iv_len, SHANI_IV, 2, 0);
   shani_prepare(keyed, traffic);
-  shani_mac_siblings(whole_key, whole_iv, keyed, blocks);
-  shani_write_span(key, key_len, 0, whole_key);
-  shani_write_span(iv, iv_len, 0, whole_iv);
+  shani_x2_mac_blocks(tags, keyed, blocks);
+  shani_write_span(key, key_len, 0, tags);
+  shani_write_span(iv, iv_len, 0, &tags[SHANI_DIGEST]);
 }
 
 // HKDF-Expand-Label with an empty context.
@@ -1116,35 +1230,41 @@ shani_long_traffic_keys(uint8_t key[restrict], size_t key_len, uint8_t iv[restri
   shani_expand_key(iv, iv_len, keyed, text, SHANI_IV, 2);
 }
 
-// A running hash. Its state is a chain and a buffer. `hashed` counts the bytes so far.
+// The exports, with their secrecy.
 //
-// FIPS 180-4, 6.2.1: the state of the empty message.
-static TACIT_ENTRY TACIT_SHA256_SHANI void shani_transcript_start(uint8_t state[restrict 96]) {
-  shani_export_chain(state, SHANI_INITIAL);
-  shani_clear64(&state[32]);
+// Buffers of bytes may have any alignment. An output must not overlap another argument. The caller
+// checks lengths: an output has at most 255 digests, a label 1 to 249 bytes, and a context or a
+// nonce at most 255. Other lengths give wrong results, but no access outside a buffer.
+//
+// Between its steps a schedule keeps one prepared key, from which all that follows is derived: the
+// Early Secret, the salt of the next stage, or the Master Secret. A step replaces that `state`.
+//
+// A running hash, which is a chain and a buffer. `hashed` counts the bytes so far.
+//
+// FIPS 180-4, 5.3: that of the empty message.
+static TACIT_ENTRY TACIT_SHA256_SHANI void shani_transcript_start(uint32_t state[restrict 8],
+                                                                  uint8_t buffer[restrict 64]) {
+  shani_copy_chain(state, SHANI_INITIAL);
+  shani_clear_block(buffer);
 }
 
-// FIPS 180-4, 6.2.2: adds the message.
-static TACIT_ENTRY TACIT_SHA256_SHANI void shani_transcript_update(uint8_t state[restrict 96],
-                                                                   uint64_t hashed,
-                                                                   const uint8_t message[restrict],
-                                                                   size_t message_len) {
-  uint32_t chain[8] TACIT_ALIGNED;
-  shani_import_chain(chain, state);
-  shani_extend(chain, &state[32], hashed, message, message_len);
-  shani_export_chain(state, chain);
+// Adds the message.
+static TACIT_ENTRY TACIT_SHA256_SHANI void
+shani_transcript_update(uint32_t state[restrict 8], uint8_t buffer[restrict 64], uint64_t hashed,
+                        const uint8_t message[restrict], size_t message_len) {
+  shani_extend(state, buffer, hashed, message, message_len);
 }
 
 // The digest of all that was added. More may be added afterwards.
-static TACIT_ENTRY TACIT_SHA256_SHANI void shani_transcript_digest(uint8_t out[restrict 32],
-                                                                   const uint8_t state[restrict 96],
-                                                                   uint64_t hashed) {
-  uint32_t chain[8] TACIT_ALIGNED;
-  shani_import_chain(chain, state);
-  shani_end_hash(out, chain, &state[32], hashed);
+static TACIT_ENTRY TACIT_SHA256_SHANI void
+shani_transcript_digest(uint8_t out[restrict 32], const uint32_t state[restrict 8],
+                        const uint8_t buffer[restrict 64], uint64_t hashed) {
+  uint32_t copy[8] TACIT_ALIGNED;
+  shani_copy_chain(copy, state);
+  shani_end_hash(out, copy, buffer, hashed);
 }
 
-// FIPS 180-4, 6.2: SHA-256.
+// FIPS 180-4, section 6: the hash of a message.
 static TACIT_ENTRY TACIT_SHA256_SHANI void
 shani_hash_digest(uint8_t out[restrict 32], const uint8_t message[restrict], size_t message_len) {
   shani_hash(out, message, message_len);
@@ -1169,8 +1289,8 @@ static TACIT_ENTRY TACIT_SHA256_SHANI void shani_hkdf_expand(uint8_t okm[restric
   shani_expand(okm, okm_len, keyed, info, info_len);
 }
 
-// RFC 8446, 7.1: HKDF-Expand-Label. label[0] is the length of the label, which follows without its
-// prefix "tls13 ".
+// RFC 8446, 7.1: HKDF-Expand-Label. label[0] is the length of the label, which follows without
+// its prefix "tls13 ".
 static TACIT_ENTRY TACIT_SHA256_SHANI void
 shani_hkdf_expand_label(uint8_t out[restrict], size_t out_len, const uint8_t secret[restrict 32],
                         const uint8_t label[restrict 256], const uint8_t context[restrict],
@@ -1186,29 +1306,26 @@ shani_hkdf_expand_label(uint8_t out[restrict], size_t out_len, const uint8_t sec
 
 // RFC 8446, section 7: single values of TLS 1.3.
 //
-// The Early Secret of a handshake with no pre-shared key.
+// The Early Secret of a handshake with a pre-shared key.
 static TACIT_ENTRY TACIT_SHA256_SHANI void
-shani_tls13_early_secret_without_psk(uint8_t out[restrict 32]) {
-  shani_copy32(out, SHANI_EARLY_WITHOUT_PSK);
+shani_tls13_early_secret(uint32_t state[restrict 16], const uint8_t psk[restrict], size_t psk_len) {
+  uint8_t secret[32] TACIT_ALIGNED;
+  shani_mac(secret, SHANI_ZERO_SALT, psk, psk_len);
+  shani_prepare(state, secret);
 }
 
-// The Early Secret of a handshake with one.
-static TACIT_ENTRY TACIT_SHA256_SHANI void
-shani_tls13_early_secret(uint8_t out[restrict 32], const uint8_t psk[restrict], size_t psk_len) {
-  shani_mac(out, SHANI_ZERO_SALT, psk, psk_len);
-}
-
-// The Master Secret.
-static TACIT_ENTRY TACIT_SHA256_SHANI void
-shani_tls13_master_secret(uint8_t out[restrict 32], const uint8_t handshake[restrict 32]) {
-  uint32_t salt[16] TACIT_ALIGNED;
-  shani_next_salt(salt, handshake);
-  shani_mac_digest(out, salt, SHANI_ZEROS);
+// From its salt to the Master Secret.
+static TACIT_ENTRY TACIT_SHA256_SHANI void shani_tls13_master_secret(uint32_t state[restrict 16]) {
+  uint8_t secret[32] TACIT_ALIGNED;
+  uint8_t zeros[64] TACIT_ALIGNED;
+  shani_clear_block(zeros);
+  shani_mac_digest(secret, state, zeros);
+  shani_prepare(state, secret);
 }
 
 // resumption_master_secret, over ClientHello..client Finished.
 static TACIT_ENTRY TACIT_SHA256_SHANI void
-shani_tls13_resumption_master_secret(uint8_t out[restrict 32], const uint8_t master[restrict 32],
+shani_tls13_resumption_master_secret(uint8_t out[restrict 32], const uint32_t master[restrict 16],
                                      const uint8_t transcript[restrict 32]) {
   shani_derive_secret(out, master, SHANI_RES_MASTER, 10, transcript);
 }
@@ -1217,13 +1334,15 @@ shani_tls13_resumption_master_secret(uint8_t out[restrict 32], const uint8_t mas
 static TACIT_ENTRY TACIT_SHA256_SHANI void
 shani_tls13_finished(uint8_t out[restrict 32], const uint8_t base_key[restrict 32],
                      const uint8_t transcript[restrict 32]) {
-  shani_verify_data(out, base_key, SHANI_FINISHED, 8, transcript);
+  shani_finished_under(out, base_key, transcript);
 }
 
 // application_traffic_secret_N+1 (7.2).
 static TACIT_ENTRY TACIT_SHA256_SHANI void
 shani_tls13_next_traffic_secret(uint8_t out[restrict 32], const uint8_t traffic[restrict 32]) {
-  shani_derive_key(out, traffic, SHANI_TRAFFIC_UPD, 11);
+  uint32_t keyed[16] TACIT_ALIGNED;
+  shani_prepare(keyed, traffic);
+  shani_derive_key(out, keyed, SHANI_TRAFFIC_UPD, 11);
 }
 
 // The pre-shared key of a ticket (4.6.1).
@@ -1233,7 +1352,7 @@ shani_tls13_resumption_psk(uint8_t out[restrict 32], const uint8_t resumption_ma
   uint8_t text[633] TACIT_ALIGNED;
   uint32_t keyed[16] TACIT_ALIGNED;
   uint64_t end;
-  end = shani_put_label(text, 32, SHANI_RESUMPTION, 10);
+  end = shani_put_label(text, (uint64_t)SHANI_DIGEST, SHANI_RESUMPTION, 10);
   end = shani_put_context(text, end, nonce, nonce_len);
   shani_prepare(keyed, resumption_master);
   shani_next_block(out, keyed, text, end, 0);
@@ -1248,7 +1367,7 @@ shani_tls13_exporter(uint8_t out[restrict], size_t out_len, const uint8_t secret
   uint32_t keyed[16] TACIT_ALIGNED;
   uint8_t digest[32] TACIT_ALIGNED;
   uint64_t end;
-  end = shani_put_counted_label(text, 32, label);
+  end = shani_put_counted_label(text, (uint64_t)SHANI_DIGEST, label);
   end = shani_put_digest(text, end, SHANI_EMPTY_HASH);
   shani_prepare(keyed, secret);
   shani_next_block(digest, keyed, text, end, 0);
@@ -1262,25 +1381,25 @@ shani_tls13_exporter(uint8_t out[restrict], size_t out_len, const uint8_t secret
 
 // Single values of KEMTLS, which KEMTLS-PDK shares.
 //
-// MS, from the secret before it and a further shared secret.
+// From its salt to MS, with a further shared secret.
 static TACIT_ENTRY TACIT_SHA256_SHANI void
-shani_kemtls_mutual_master_secret(uint8_t out[restrict 32], const uint8_t secret[restrict 32],
-                                  const uint8_t ss[restrict], size_t ss_len) {
-  uint32_t salt[16] TACIT_ALIGNED;
-  shani_next_salt(salt, secret);
-  shani_mac(out, salt, ss, ss_len);
+shani_kemtls_mutual_master_secret(uint32_t state[restrict 16], const uint8_t ss[restrict],
+                                  size_t ss_len) {
+  uint8_t secret[32] TACIT_ALIGNED;
+  shani_mac(secret, state, ss, ss_len);
+  shani_prepare(state, secret);
 }
 
 // CF.
 static TACIT_ENTRY TACIT_SHA256_SHANI void
-shani_kemtls_client_finished(uint8_t out[restrict 32], const uint8_t ms[restrict 32],
+shani_kemtls_client_finished(uint8_t out[restrict 32], const uint32_t ms[restrict 16],
                              const uint8_t transcript[restrict 32]) {
   shani_verify_data(out, ms, SHANI_C_FINISHED, 10, transcript);
 }
 
 // SF.
 static TACIT_ENTRY TACIT_SHA256_SHANI void
-shani_kemtls_server_finished(uint8_t out[restrict 32], const uint8_t ms[restrict 32],
+shani_kemtls_server_finished(uint8_t out[restrict 32], const uint32_t ms[restrict 16],
                              const uint8_t transcript[restrict 32]) {
   shani_verify_data(out, ms, SHANI_S_FINISHED, 10, transcript);
 }
@@ -1288,7 +1407,7 @@ shani_kemtls_server_finished(uint8_t out[restrict 32], const uint8_t ms[restrict
 // CATS.
 static TACIT_ENTRY TACIT_SHA256_SHANI void
 shani_kemtls_client_application_traffic_secret(uint8_t out[restrict 32],
-                                               const uint8_t ms[restrict 32],
+                                               const uint32_t ms[restrict 16],
                                                const uint8_t transcript[restrict 32]) {
   shani_derive_secret(out, ms, SHANI_C_AP_TRAFFIC, 12, transcript);
 }
@@ -1296,7 +1415,7 @@ shani_kemtls_client_application_traffic_secret(uint8_t out[restrict 32],
 // SATS.
 static TACIT_ENTRY TACIT_SHA256_SHANI void
 shani_kemtls_server_application_traffic_secret(uint8_t out[restrict 32],
-                                               const uint8_t ms[restrict 32],
+                                               const uint32_t ms[restrict 16],
                                                const uint8_t transcript[restrict 32]) {
   shani_derive_secret(out, ms, SHANI_S_AP_TRAFFIC, 12, transcript);
 }
@@ -1305,24 +1424,23 @@ shani_kemtls_server_application_traffic_secret(uint8_t out[restrict 32],
 //
 // ETS, over the ClientHello.
 static TACIT_ENTRY TACIT_SHA256_SHANI void
-shani_pdk_early_traffic_secret(uint8_t out[restrict 32], const uint8_t es[restrict 32],
+shani_pdk_early_traffic_secret(uint8_t out[restrict 32], const uint32_t es[restrict 16],
                                const uint8_t transcript[restrict 32]) {
   shani_derive_secret(out, es, SHANI_EARLY_DATA, 10, transcript);
 }
 
-// Values that a handshake needs together, and that share work. A `secret` is replaced by the next
-// stage's.
+// Values that a handshake needs together, and that share work.
 //
 // RFC 8446, 4.2.11.2: the binder of an external pre-shared key.
 static TACIT_ENTRY TACIT_SHA256_SHANI void
-shani_steps_external_binder(uint8_t out[restrict 32], const uint8_t early[restrict 32],
+shani_steps_external_binder(uint8_t out[restrict 32], const uint32_t early[restrict 16],
                             const uint8_t transcript[restrict 32]) {
   shani_binder(out, early, SHANI_EXT_BINDER, transcript);
 }
 
 // The binder of a pre-shared key from a ticket.
 static TACIT_ENTRY TACIT_SHA256_SHANI void
-shani_steps_resumption_binder(uint8_t out[restrict 32], const uint8_t early[restrict 32],
+shani_steps_resumption_binder(uint8_t out[restrict 32], const uint32_t early[restrict 16],
                               const uint8_t transcript[restrict 32]) {
   shani_binder(out, early, SHANI_RES_BINDER, transcript);
 }
@@ -1330,62 +1448,63 @@ shani_steps_resumption_binder(uint8_t out[restrict 32], const uint8_t early[rest
 // client_early_traffic_secret and early_exporter_master_secret.
 static TACIT_ENTRY TACIT_SHA256_SHANI void
 shani_steps_early(uint8_t client[restrict 32], uint8_t exporter[restrict 32],
-                  const uint8_t early[restrict 32], const uint8_t transcript[restrict 32]) {
+                  const uint32_t early[restrict 16], const uint8_t transcript[restrict 32]) {
   uint8_t blocks[128] TACIT_ALIGNED;
-  uint32_t keyed[16] TACIT_ALIGNED;
+  uint8_t tags[64] TACIT_ALIGNED;
   shani_secret_block(blocks, SHANI_C_E_TRAFFIC, 11, transcript);
-  shani_secret_block(&blocks[64], SHANI_E_EXP_MASTER, 12, transcript);
-  shani_prepare(keyed, early);
-  shani_mac_siblings(client, exporter, keyed, blocks);
+  shani_secret_block(&blocks[SHANI_BLOCK], SHANI_E_EXP_MASTER, 12, transcript);
+  shani_x2_mac_blocks(tags, early, blocks);
+  shani_split(client, exporter, tags);
 }
 
-// From the Early Secret to the Handshake Secret, with its traffic secrets.
+// From the Early Secret past the Handshake Secret, with its traffic secrets.
 static TACIT_ENTRY TACIT_SHA256_SHANI void
 shani_steps_handshake(uint8_t client[restrict 32], uint8_t server[restrict 32],
-                      uint8_t secret[restrict 32], const uint8_t shared[restrict],
+                      uint32_t state[restrict 16], const uint8_t shared[restrict],
                       size_t shared_len, const uint8_t transcript[restrict 32]) {
-  uint32_t salt[16] TACIT_ALIGNED;
-  shani_next_salt(salt, secret);
-  shani_handshake_secrets(client, server, secret, salt, shared, shared_len, transcript);
+  uint8_t secret[32] TACIT_ALIGNED;
+  shani_derive_secret(secret, state, SHANI_DERIVED, 7, SHANI_EMPTY_HASH);
+  shani_prepare(state, secret);
+  shani_mac(secret, state, shared, shared_len);
+  shani_enter_stage(client, server, state, secret, transcript, SHANI_C_HS_TRAFFIC,
+                    SHANI_S_HS_TRAFFIC, 12);
 }
 
-// The same with no pre-shared key, which gives HS, CHTS and SHTS of KEMTLS. `secret` is only
-// written.
+// The same with no pre-shared key, which gives CHTS and SHTS of KEMTLS. `state` is only written.
 static TACIT_ENTRY TACIT_SHA256_SHANI void
 shani_steps_kemtls_handshake(uint8_t client[restrict 32], uint8_t server[restrict 32],
-                             uint8_t secret[restrict 32], const uint8_t ss_e[restrict],
+                             uint32_t state[restrict 16], const uint8_t ss_e[restrict],
                              size_t ss_e_len, const uint8_t transcript[restrict 32]) {
-  shani_handshake_secrets(client, server, secret, SHANI_SALT_WITHOUT_PSK, ss_e, ss_e_len,
-                          transcript);
+  uint8_t secret[32] TACIT_ALIGNED;
+  shani_mac(secret, SHANI_SALT_WITHOUT_PSK, ss_e, ss_e_len);
+  shani_enter_stage(client, server, state, secret, transcript, SHANI_C_HS_TRAFFIC,
+                    SHANI_S_HS_TRAFFIC, 12);
 }
 
-// KEMTLS: from HS to AHS, with CAHTS and SAHTS.
+// KEMTLS: from its salt past AHS, with CAHTS and SAHTS.
 static TACIT_ENTRY TACIT_SHA256_SHANI void
 shani_steps_kemtls_authenticate(uint8_t client[restrict 32], uint8_t server[restrict 32],
-                                uint8_t secret[restrict 32], const uint8_t ss_s[restrict],
+                                uint32_t state[restrict 16], const uint8_t ss_s[restrict],
                                 size_t ss_s_len, const uint8_t transcript[restrict 32]) {
-  uint8_t blocks[128] TACIT_ALIGNED;
-  uint32_t keyed[16] TACIT_ALIGNED;
-  shani_sibling_blocks(blocks, SHANI_C_AHS_TRAFFIC, SHANI_S_AHS_TRAFFIC, 13, transcript);
-  shani_next_salt(keyed, secret);
-  shani_mac(secret, keyed, ss_s, ss_s_len);
-  shani_prepare(keyed, secret);
-  shani_mac_long_siblings(client, server, keyed, blocks);
+  uint8_t secret[32] TACIT_ALIGNED;
+  shani_mac(secret, state, ss_s, ss_s_len);
+  shani_enter_stage(client, server, state, secret, transcript, SHANI_C_AHS_TRAFFIC,
+                    SHANI_S_AHS_TRAFFIC, 13);
 }
 
 // The first application traffic secrets, and exporter_master_secret.
 static TACIT_ENTRY TACIT_SHA256_SHANI void
 shani_steps_application(uint8_t client[restrict 32], uint8_t server[restrict 32],
-                        uint8_t exporter[restrict 32], const uint8_t master[restrict 32],
+                        uint8_t exporter[restrict 32], const uint32_t master[restrict 16],
                         const uint8_t transcript[restrict 32]) {
-  uint8_t blocks[128] TACIT_ALIGNED;
-  uint8_t block[64] TACIT_ALIGNED;
-  uint32_t keyed[16] TACIT_ALIGNED;
-  shani_sibling_blocks(blocks, SHANI_C_AP_TRAFFIC, SHANI_S_AP_TRAFFIC, 12, transcript);
-  shani_secret_block(block, SHANI_EXP_MASTER, 10, transcript);
-  shani_prepare(keyed, master);
-  shani_mac_siblings(client, server, keyed, blocks);
-  shani_mac_block(exporter, keyed, block);
+  uint8_t blocks[192] TACIT_ALIGNED;
+  uint8_t tags[96] TACIT_ALIGNED;
+  shani_secret_block(blocks, SHANI_C_AP_TRAFFIC, 12, transcript);
+  shani_secret_block(&blocks[SHANI_BLOCK], SHANI_S_AP_TRAFFIC, 12, transcript);
+  shani_secret_block(&blocks[2 * SHANI_BLOCK], SHANI_EXP_MASTER, 10, transcript);
+  shani_x3_mac_blocks(tags, master, blocks);
+  shani_split(client, server, tags);
+  shani_copy_digest(exporter, &tags[2 * SHANI_DIGEST]);
 }
 
 // RFC 8446, 7.3: write_key and write_iv.
@@ -1396,7 +1515,7 @@ shani_steps_traffic_keys(uint8_t key[restrict], size_t key_len, uint8_t iv[restr
   if ((uint64_t)iv_len > (uint64_t)key_len) {
     longest = (uint64_t)iv_len;
   }
-  if (longest <= 32) {
+  if (longest <= (uint64_t)SHANI_DIGEST) {
     shani_short_traffic_keys(key, key_len, iv, iv_len, traffic);
   } else {
     shani_long_traffic_keys(key, key_len, iv, iv_len, traffic);
@@ -1409,5 +1528,5 @@ shani_steps_semistatic_verify(uint8_t out[restrict 32], const uint8_t ss[restric
                               const uint8_t transcript[restrict 32]) {
   uint8_t xss[32] TACIT_ALIGNED;
   shani_mac(xss, SHANI_ZERO_SALT, ss, ss_len);
-  shani_verify_data(out, xss, SHANI_FINISHED, 8, transcript);
+  shani_finished_under(out, xss, transcript);
 }

@@ -22,6 +22,7 @@
 #else
 #include "mlkem_avx2.inc"
 #include "sha256_shani.inc"
+#include "sha384_avx2.inc"
 #endif
 #endif
 

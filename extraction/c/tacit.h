@@ -334,7 +334,8 @@ typedef int tacit_hash;
 #define TACIT_SHA384_BYTES 48
 #define TACIT_MAX_HASH_BYTES 48
 
-// The code that SHA-256 runs on this machine: "sha-ni" or "portable".
+// The code that SHA-256 runs on this machine: "sha-ni" or "portable". SHA-384 has code for AVX2,
+// which runs unless tacit_mlkem_path gives "portable".
 const char *tacit_sha256_path(void);
 
 TACIT_STATUS tacit_digest(tacit_hash hash, uint8_t *digest, size_t digest_len,
@@ -362,7 +363,7 @@ TACIT_STATUS tacit_verify_mac(const uint8_t *expected, size_t expected_len, cons
 typedef struct {
   tacit_hash hash;
   uint64_t hashed;
-  uint8_t state[200];
+  uint64_t state[25];
 } tacit_transcript;
 
 TACIT_STATUS tacit_transcript_start(tacit_transcript *running, tacit_hash hash);
@@ -380,7 +381,7 @@ TACIT_STATUS tacit_transcript_retry(tacit_transcript *running);
 //
 // A schedule moves through its protocol's stages, in the order in which the calls stand here. Any
 // other order is TACIT_ERROR_STATE, and a call that fails leaves the schedule as it was. It holds
-// only the present stage's secret, and nothing after the last call. Starting it again discards it.
+// only what later calls need, and nothing after the last call. Starting it again discards it.
 //
 // `client` and `server` are traffic secrets. A `transcript` is the hash of the messages that the
 // comment names. A pre-shared key or a shared secret may have any length but zero.
@@ -388,7 +389,7 @@ TACIT_STATUS tacit_transcript_retry(tacit_transcript *running);
 typedef struct {
   tacit_hash hash;
   uint32_t stage;
-  uint8_t secrets[2][TACIT_MAX_HASH_BYTES];
+  uint64_t secrets[16];
 } tacit_schedule;
 
 // TLS 1.3 (RFC 8446, section 7)

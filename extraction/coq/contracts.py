@@ -20,7 +20,7 @@ from extraction.coq.assertions import (
 from extraction.coq.avx2_contracts import avx2
 from extraction.coq.avx512_contracts import avx512
 from extraction.coq.functions import FunctionPrinter
-from extraction.coq.hash_contracts import portable, sha_ni
+from extraction.coq.hash_contracts import from_jasmin, portable, sha384_rounds
 from extraction.coq.layout import cells, slots
 
 
@@ -34,7 +34,9 @@ def _annotations(module: ir.Module) -> Annotations:
         case "key_schedules":
             return portable(bits=256, block=64) | portable(bits=384, block=128)
         case "sha256_shani":
-            return sha_ni()
+            return from_jasmin("", digest=32, block=64)
+        case "sha384_avx2":
+            return from_jasmin("sha384_", digest=48, block=128) | sha384_rounds()
         case "mlkem_avx2":
             return avx2(_numbers(module))
         case "mlkem_avx512":

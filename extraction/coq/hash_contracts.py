@@ -5,6 +5,7 @@ from extraction.coq.assertions import (
     Cases,
     Claim,
     Contract,
+    Multiple,
     Sized,
     Written,
     equal,
@@ -44,33 +45,38 @@ def portable(bits: int, block: int) -> Annotations:
     return Annotations(contracts, invariants)
 
 
-def _after_first_round(claim: Claim) -> Cases:
-    return [[equal(_DONE, 0)], [ordered(1, _DONE), claim]]
+def _after_first_round(*claims: Claim) -> Cases:
+    return [[equal(_DONE, 0)], [ordered(1, _DONE), *claims]]
 
 
-def sha_ni() -> Annotations:
-    label_at, longest_field = 41, 255
+def from_jasmin(prefix: str, digest: int, block: int) -> Annotations:
+    """For jasmin/schedules/, in the namespace that gives that prefix."""
+    label_at, longest_field = digest + 9, 255
     text_end = was("at") + length("text") - was("first")
     result, taken, hashed = now(RESULT), now("taken"), now("hashed")
     contracts = {
         "x1_compress": Contract(),
         "x2_compress": Contract(),
         "prepare_block": Contract(outputs=["keyed"]),
-        "finish": Contract(outputs=["tag"]),
-        "finish_two": Contract(outputs=["tag0", "tag1"]),
+        **{f"x{ways}_finish": Contract(outputs=["tags"]) for ways in (1, 2, 3)},
         "absorb": Contract(),
         "read_span": Contract(
-            [ordered(0, _AT, 64), ordered(0, now("first"), length("text"))],
+            [ordered(0, _AT, block), ordered(0, now("first"), length("text"))],
             [
-                [ordered(64, text_end), Written("block", was("at"), 64)],
-                [ordered(text_end, 64), Written("block", was("at"), text_end)],
+                [ordered(block, text_end), Written("block", was("at"), block)],
+                [ordered(text_end, block), Written("block", was("at"), text_end)],
             ],
             partial=["block"],
         ),
         "write_span": Contract([ordered(0, now("first"), length("out"))], partial=["out"]),
         "put_counted_label": Contract(
             [ordered(0, now("label"), longest_field)],
-            [[ordered(label_at, result, label_at + longest_field), Written("text", 32, result)]],
+            [
+                [
+                    ordered(label_at, result, label_at + longest_field),
+                    Written("text", digest, result),
+                ]
+            ],
             partial=["text"],
         ),
         "put_context": Contract(
@@ -82,13 +88,36 @@ def sha_ni() -> Annotations:
     invariants: dict[str, Cases] = {
         "absorb": [[ordered(0, taken, length("text")), equal(taken + now("left"), length("text"))]],
         "expand": _after_first_round(filled("t")),
-        "expand_text": _after_first_round(Written("text", 0, 32)),
+        "expand_text": _after_first_round(
+            Written("text", 0, digest), Written("text", _END, _END + 1)
+        ),
         "put_context": [
             [ordered(0, _DONE), Written("text", _END, _END + _DONE)],
             [ordered(now("size"), _DONE), Written("text", _END, _END + now("size"))],
         ],
         "next_block": [
-            [ordered(was("at"), _AT), equal(_AT + hashed, now("stop") + 64), ordered(48, hashed)]
+            [
+                ordered(was("at"), _AT),
+                equal(_AT + hashed, now("stop") + block),
+                ordered(block - 16, hashed),
+            ]
         ],
     }
-    return Annotations(contracts, invariants)
+    return Annotations(
+        {prefix + name: contract for name, contract in contracts.items()},
+        {prefix + name: invariant for name, invariant in invariants.items()},
+    )
+
+
+def sha384_rounds() -> Annotations:
+    def parts(count: int) -> list[Claim]:
+        return [Multiple("at", 128), ordered(0, _AT, 128 * count), filled("v")]
+
+    # A part has 128 bytes of constants, and 32 of the sums.
+    def scheduled(part: int) -> list[Claim]:
+        return [*parts(4), equal(_AT, 128 * part), filled("w"), Written("sums", 0, 32 * (part + 1))]
+
+    return Annotations(
+        {"sha384_add_one": Contract(), "sha384_add_two": Contract()},
+        {"sha384_add_first": [*map(scheduled, range(5))], "sha384_add_second": [parts(5)]},
+    )

@@ -7,7 +7,7 @@ from extraction import ir
 from extraction.coq.layout import Slot, cells, integer, slots
 
 # An argument that is written may come in blank, unless it is one of these.
-_STATES = ("secret", "state", "xss", "xes")
+_STATES = ("secret", "state", "buffer", "xss", "xes")
 
 _NARROWER = {
     # Portable code takes the coefficients of an expanded key to be as it wrote them.
@@ -19,7 +19,7 @@ _NARROWER = {
 
 def longest_output(function: ir.Function) -> int:
     """255 hashes, which `tacit_bytes_out` enforces."""
-    return 255 * (48 if function.name.endswith("sha384") else 32)
+    return 255 * (48 if "sha384" in function.name else 32)
 
 
 def _extent(function: ir.Function, slot: Slot, numbers: dict[str, int]) -> str:

@@ -4,6 +4,7 @@ From Tacit Require Export Code.Semantics.ConstantTime Code.Semantics.Safe Genera
 From Tacit Require Code.Secrecy.Alike Code.Checks.Secrecy.
 From Tacit Require Code.Checks.PortableSafety Code.Checks.GroupSafety Code.Checks.ScheduleSafety.
 From Tacit Require Code.Checks.Avx2Safety Code.Checks.Avx512Safety Code.Checks.ShaNiSafety.
+From Tacit Require Code.Checks.Sha384Safety.
 From Tacit Require Code.Composed.Kem Code.Composed.Schedules Generated.GroupComposition.
 From Tacit Require Code.Kernels.Avx2Ntt Code.Kernels.Avx2Keccak.
 From Tacit Require Code.Models.Check Generated.ScheduleInstances.
@@ -34,14 +35,15 @@ Definition claimed_safe : list (module * list export) :=
     (KeySchedules.code, ScheduleSafety.claimed);
     (MlkemAvx2.code, Avx2Safety.claimed);
     (MlkemAvx512.code, Avx512Safety.claimed);
-    (Sha256Shani.code, ShaNiSafety.claimed) ].
+    (Sha256Shani.code, ShaNiSafety.claimed);
+    (Sha384Avx2.code, Sha384Safety.claimed) ].
 
 Theorem is_safe : throughout safe_everywhere claimed_safe.
 Proof.
   exact (Forall_cons (_, _) PortableSafety.all (Forall_cons (_, _) GroupSafety.all
         (Forall_cons (_, _) ScheduleSafety.all (Forall_cons (_, _) Avx2Safety.all
         (Forall_cons (_, _) Avx512Safety.all (Forall_cons (_, _) ShaNiSafety.all
-        (Forall_nil _))))))).
+        (Forall_cons (_, _) Sha384Safety.all (Forall_nil _)))))))).
 Qed.
 
 (** Each export of the portable code leaves what hacspec/spec gives. Exports/ states that for ML-KEM

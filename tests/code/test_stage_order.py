@@ -7,6 +7,7 @@ import pytest
 from tests.code.harness.header import FUNCTIONS, Status
 from tests.code.harness.misuse import check_refusal
 from tests.code.harness.platforms import NATIVE, on
+from tests.code.harness.prepared import prepared
 from tests.code.harness.reference import HASHES
 from tests.code.harness.script import RUNS, Author, check, play
 
@@ -81,7 +82,9 @@ def test_only_the_present_secrets_are_held(backend, bits, title):
         check(backend, *author.take([name], bits)[-1])
         held = backend.dump("schedule")[8:]  # All but the hash and the stage.
         for secret in author.reference.secrets.values():
-            held = held.replace(secret, b"")
+            salt = author.reference.kdf.derive(secret, b"derived") if "optls" not in name else b""
+            for form in (secret, prepared(secret, bits), prepared(salt, bits)):
+                held = held.replace(form, b"")
         assert not any(held), name
     assert not author.reference.secrets
 

@@ -18,7 +18,7 @@ from tests.verify.harness.semantics import Call
 GROUPS = (0x0200, 0x0201, 0x0202, 0x11EB, 0x11EC, 0x11ED, 0x001D)
 STAGES = range(29)
 # What an export reads before it writes it. Every other output starts blank.
-UPDATED = ("secret", "state", "xss", "xes")
+UPDATED = ("secret", "state", "buffer", "xss", "xes")
 # Around the ends of the hashes' digests and blocks, and of the room for their padding.
 SPAN_LENGTHS = (1, 12, 31, 32, 33, 48, 55, 56, 64, 65, 111, 112, 129)
 
@@ -92,7 +92,7 @@ def is_written(ending):
     return all(None not in row for row in ending)
 
 
-@pytest.mark.parametrize("name", [slow("key_schedules"), slow("sha256_shani")])
+@pytest.mark.parametrize("name", [*map(slow, ["key_schedules", "sha256_shani", "sha384_avx2"])])
 def test_every_hash_and_key_schedule(tmp_path, name):
     module, native = committed(tmp_path, name)
     rng = random.Random(name)

@@ -1,0 +1,12 @@
+(** Runs the symbolic safety checker on SHA-384 with AVX2. *)
+
+From Tacit Require Import Code.Symbolic.Soundness Code.Checks.Claims.
+From Tacit Require Import Generated.Sha384Avx2 Generated.Sha384Avx2Contracts.
+
+Definition claimed : list export := exports code.
+
+Lemma safe_64 : Forall (safe 64 code) claimed.
+Proof. apply (no_refusals_sound _ _ annotations). vm_compute. reflexivity. Qed.
+
+Lemma all : Forall (safe_everywhere code) claimed.
+Proof. apply on_each_width. exact (Forall_cons 64 safe_64 (Forall_nil _)). Qed.
