@@ -3,10 +3,10 @@
 import pytest
 
 from tests.code.harness.backends import Server
-from tests.code.harness.build import ONE_SET, PORTABLE, matrix, on_x86_linux
-from tests.code.harness.header import Status
+from tests.code.harness.build import NO_AVX512, ONE_SET, PORTABLE, matrix, on_x86_linux
 from tests.code.harness.platforms import need_path
-from tests.code.harness.script import check, only, script
+from tests.code.harness.script import only, script
+from tests.code.harness.taint import play_tainted, under_msan
 
 pytestmark = pytest.mark.slow
 
@@ -19,18 +19,8 @@ def under_valgrind(command, fault=None):
     return Server(command, under=VALGRIND, taints=True, fault=fault)
 
 
-def under_msan(command, fault=None):
-    """Passing a secret to a function is no leak."""
-    flags = "-fsanitize=memory -fno-sanitize-memory-param-retval -include taint.h"
-    return Server(f"{command} {flags} {ONE_SET}", taints=True, fault=fault)
-
-
-def play_tainted(server, lines):
-    """The secret outputs must come out tainted, or the library has declassified too much."""
-    for call, expected in lines:
-        check(server, call, expected)
-        if expected and expected[0] == Status.OK and call.name != "wipe":
-            assert {p.name for p in call.function.outputs if p.is_secret} <= server.tainted, call
+def sha_under_msan(command, fault=None):
+    return under_msan(f"{command} {ONE_SET} {NO_AVX512}", fault=fault)
 
 
 def hash_calls():
@@ -57,7 +47,7 @@ def test_the_avx2_code(command):
 @pytest.mark.parametrize("command", matrix(compilers=["clang", "clang-19"]))
 def test_the_sha_ni_code_by_msan(command):
     need_path("sha-ni")
-    with under_msan(command) as server:
+    with sha_under_msan(command) as server:
         assert server.paths[1] == "sha-ni"
         play_tainted(server, hash_calls())
 
@@ -78,8 +68,8 @@ def test_the_sha_ni_code_with_models(command):
         (under_valgrind, f"gcc -O2 {PORTABLE}", "lookup", "Use of uninitialised"),
         (under_valgrind, f"gcc -O2 {SHA_MODELS}", "branch", "Conditional jump"),
         (under_valgrind, f"gcc -O2 {SHA_MODELS}", "lookup", "Use of uninitialised"),
-        (under_msan, "clang -O2", "branch", "use-of-uninitialized-value"),
-        (under_msan, "clang -O2", "lookup", "use-of-uninitialized-value"),
+        (sha_under_msan, "clang -O2", "branch", "use-of-uninitialized-value"),
+        (sha_under_msan, "clang -O2", "lookup", "use-of-uninitialized-value"),
     ],
 )
 def test_a_planted_leak_is_found(checker, command, fault, report):

@@ -136,7 +136,7 @@ class Hacspec(Process):
 class Action(IntEnum):
     """As in probes/server.c."""
 
-    COPY, CALL, CALL_AND_WATCH_REGISTERS, CALL_ON_OWN_STACK, FORK, EXIT = range(6)
+    COPY, CALL, CALL_AND_WATCH_REGISTERS, CALL_ON_OWN_STACK, CALL_AND_TRACE, FORK, EXIT = range(7)
 
 
 # The server's memory holds a stack, the structs, and the buffers of one call.
@@ -152,10 +152,10 @@ class Server(Process):
 
     checks_lengths = True
 
-    def __init__(self, command, under="", taints=False, fault=None, library=LIBRARY):
+    def __init__(self, command, under="", taints=False, fault=None, library=LIBRARY, traced=False):
         launcher = under.split()
         super().__init__(
-            *map(need, launcher[:1]), *launcher[1:], server_program(command, fault, library)
+            *map(need, launcher[:1]), *launcher[1:], server_program(command, fault, library, traced)
         )
         self.command, self.taints = command, taints
         self.action, self.report = Action.CALL, None

@@ -58,7 +58,7 @@ def _table(command):
 
 
 @cache
-def server_program(command, fault=None, library=LIBRARY):
+def server_program(command, fault=None, library=LIBRARY, traced=False):
     """The server with the library that `command` builds, and perhaps a fault of probes/faults.c."""
     parts = [PROBES / "server.c", _table(command), object_file(command, library)]
     parts += assembly() if "-DTACIT_JASMIN" in command else []
@@ -67,4 +67,7 @@ def server_program(command, fault=None, library=LIBRARY):
     if fault:
         parts.append(PROBES / "faults.c")
         flags += f" -DFAULT={fault} -Wl,--wrap=tacit_tls13_traffic_update"
+    if traced:
+        parts.append(PROBES / "tracer.c")
+        flags += " -DTRACED -static"
     return compiled(command + flags, *parts, library=library)

@@ -34,7 +34,7 @@ int getentropy(void *buffer, size_t size) {
 #endif
 
 enum { MEMORY = 1 << 20, STACK = 1 << 17, MOST_ARGUMENTS = 8, PATIENCE_SECONDS = 600 };
-enum action { COPY, CALL, CALL_AND_WATCH_REGISTERS, CALL_ON_OWN_STACK, FORK, EXIT };
+enum action { COPY, CALL, CALL_AND_WATCH_REGISTERS, CALL_ON_OWN_STACK, CALL_AND_TRACE, FORK, EXIT };
 
 typedef uint8_t number[8];
 
@@ -149,6 +149,11 @@ static void serve_call(enum action action) {
     put(reply.report, call_on_own_stack());
   } else if (action == CALL_AND_WATCH_REGISTERS) {
     put(reply.report, watch_registers(call));
+#ifdef TRACED
+  } else if (action == CALL_AND_TRACE) {
+    size_t trace(void (*call)(void)); // of tracer.c
+    put(reply.report, trace(call));
+#endif
   } else {
     call();
   }

@@ -27,6 +27,19 @@ static inline int is_tainted(const unsigned char *byte) {
 #define TACIT_DECLASSIFY(address, size) __msan_unpoison(address, size)
 #define is_tainted(byte) (__msan_test_shadow(byte, 1) == 0)
 
+// Whether any of the bytes was secret. Afterwards none is.
+static __attribute__((noinline, unused)) int take_taint(void *address, size_t size) {
+  int taint = __msan_test_shadow(address, size) >= 0;
+  __msan_unpoison(address, size);
+  return taint;
+}
+
+static __attribute__((noinline, unused)) void give_taint(void *address, size_t size, int taint) {
+  if (taint) {
+    __msan_poison(address, size);
+  }
+}
+
 #else
 
 #define CLASSIFY(address, size) ((void)0)
