@@ -5,12 +5,14 @@ other contracts only spare the checker a second run of a function.
 """
 
 from collections.abc import Mapping
+from itertools import product
 
 from extraction.coq.assertions import (
     Annotations,
     Claim,
     Contract,
     Multiple,
+    Sized,
     Written,
     now,
     ordered,
@@ -44,12 +46,13 @@ def _sampler(constants: Mapping[str, int]) -> Annotations:
 
 def _kernels() -> Annotations:
     starts = (f"sponges_start_{words}_{rate}" for words in (4, 8) for rate in (72, 136, 168))
-    in_place = ("keccak_permute", *starts, "ntt_forward", "ntt_inverse")
-    contracts = dict.fromkeys(in_place, Contract()) | {
+    contracts = dict.fromkeys(("keccak_permute", *starts), Contract()) | {
         "sponges_step": Contract([_is_a_length("absorbed")], [[_is_a_length(RESULT)]]),
         "shuffle_transpose": Contract(outputs=["to"]),
         "serialize_decode": Contract(outputs=["f"]),
     }
+    for name, count in product(("forward", "inverse"), (1, 2)):
+        contracts[f"ntt_{name}_layers_{count}"] = Contract([Sized("polynomials", 8 * count)])
     return Annotations(contracts, {"sponges_finish": [[_is_a_length("done")]]})
 
 

@@ -31,7 +31,7 @@ _REFUSED = re.compile(r"div|maskmov|gather(?!.*%k)|\bbt\w* +%.*\(")
 
 
 def operands_of(text):
-    """The entry of an instruction in the tracer's table, or None if a step would not show enough."""
+    """An instruction's entry in the tracer's table, or None if a step would show too little."""
     accesses = [] if re.search(r"\b(lea|nop)", text) else _MEMORY.findall(text)
     names = [name for access in accesses for name in access if name not in ("", "rip")]
     if _REFUSED.search(text) or not set(names) <= set(_REGISTERS):
