@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from extraction.coq.build import compile_files, sources
+from extraction.coq.build import compile_files
 from extraction.coq.modules import print_module
 from tests.code.harness.build import ROOT, need, run
 
@@ -26,11 +26,18 @@ class Call:
     rows: list
 
 
+def coq_files(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8")
+        for path in sorted(folder.rglob("*.v"))
+    }
+
+
 @cache
 def _library():
     need("coqc")
     folder = ROOT / "build" / "semantics"
-    files = {n: text for n, text in sources(ROOT, []).items() if n.startswith("Code/Semantics/")}
+    files = {n: t for n, t in coq_files(ROOT / "proofs").items() if n.startswith("Code/Semantics/")}
     files["Driver.v"] = Path(__file__).with_name("Driver.v").read_text(encoding="utf-8")
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):

@@ -3,11 +3,13 @@
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from functools import cache
 
 from extraction.coq.__main__ import BUILD, verify
 from extraction.coq.build import compile_files, sources
 from extraction.pipeline import FRONT_ENDS, ROOT
+from extraction.walk import callees
 from tests.code.harness.build import need
 
 
@@ -17,6 +19,16 @@ def _verified():
     need("coqc")
     verify(BUILD)
     return BUILD
+
+
+def cut_down(module, export):
+    """To the export and what it calls, if it has that."""
+    needed, kept = {export}, []
+    for function in reversed(module.functions):
+        if function.name in needed:
+            needed.update(callees(function))
+            kept.insert(0, function)
+    return replace(module, functions=tuple(kept)) if kept else module
 
 
 class Tree:
