@@ -16,9 +16,9 @@
 #define TACIT_STACK_AVX2(k) (((k) == 2 ? 14336 : (k) == 3 ? 18432 : 26624) + 2 * TACIT_STACK_SLACK)
 #define TACIT_STACK_AVX2_SEED(k) (TACIT_STACK_AVX2(k) + 1024 * ((k) + 1))
 #define TACIT_STACK_HASHES 4096
-#define TACIT_STACK_SHA_NI (896 + TACIT_STACK_SLACK)
-#define TACIT_STACK_SHA_NI_TEXT (1792 + TACIT_STACK_SLACK)
-#define TACIT_STACK_SHA384_AVX2 (4096 + TACIT_STACK_SLACK)
+#define TACIT_STACK_SHA_NI (1280 + 2 * TACIT_STACK_SLACK)
+#define TACIT_STACK_SHA_NI_TEXT (2048 + 2 * TACIT_STACK_SLACK)
+#define TACIT_STACK_SHA384_AVX2 (5120 + 2 * TACIT_STACK_SLACK)
 
 // With AVX-512 the wipe is a larger part of the time, so each function has its own: KiB for k = 2, 3
 // and 4. Without the optimiser, each intrinsic keeps its operands on the stack.
