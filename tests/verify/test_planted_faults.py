@@ -1,11 +1,9 @@
 """Coq itself refuses code with a leak or a fault, at the check that should."""
 
-from dataclasses import replace
-
 import pytest
 
 from extraction.coq.build import Rejected
-from extraction.walk import callees
+from tests.verify.harness.tree import cut_down
 
 pytestmark = pytest.mark.slow
 
@@ -68,18 +66,8 @@ FAULTS = {
 }
 
 
-def cut_down(module):
-    """To EXPORT and what it calls, if it has that."""
-    needed, kept = {EXPORT}, []
-    for function in reversed(module.functions):
-        if function.name in needed:
-            needed.update(callees(function))
-            kept.insert(0, function)
-    return replace(module, functions=tuple(kept)) if kept else module
-
-
 def check_safety(tree):
-    tree.compile(list(map(cut_down, tree.modules())), "Code/Checks/PortableSafety.vo")
+    tree.compile([cut_down(m, EXPORT) for m in tree.modules()], "Code/Checks/PortableSafety.vo")
 
 
 def test_the_export_is_safe_with_no_fault(tree):
