@@ -198,6 +198,12 @@ static TACIT_INLINE TACIT_SHA256_SHANI __m128i shani_next_words(__m128i w16, __m
   return words;
 }
 
+// Where vector t of a way's message schedule is, when each way keeps only its last four.
+static TACIT_INLINE TACIT_SHA256_SHANI int32_t shani_place(int32_t way, int32_t t) {
+  int32_t index_ = 4 * way + t - 4 * (t >> 2);
+  return index_;
+}
+
 // Vector i of the digest that a chain stands for, as words.
 static TACIT_INLINE TACIT_SHA256_SHANI __m128i shani_digest_words(const uint32_t chain[restrict 8],
                                                                   int32_t i) {
@@ -371,7 +377,8 @@ static TACIT_INLINE TACIT_SHA256_SHANI void shani_outer_block(uint32_t block[res
 static TACIT_INLINE TACIT_SHA256_SHANI void shani_x1_rounds(uint32_t chains[restrict 8],
                                                             const uint32_t blocks[restrict 16]) {
   __m128i state[2] TACIT_ALIGNED;
-  __m128i w[16] TACIT_ALIGNED;
+  // The last sixteen words of each way, as a ring.
+  __m128i w[4] TACIT_ALIGNED;
   __m128i words;
   TACIT_UNROLL
   for (int32_t i = 0; i < 2 * shani_x1_WAYS; i++) {
@@ -381,15 +388,18 @@ static TACIT_INLINE TACIT_SHA256_SHANI void shani_x1_rounds(uint32_t chains[rest
   for (int32_t t = 0; t < 16; t++) {
     TACIT_UNROLL
     for (int32_t way = 0; way < shani_x1_WAYS; way++) {
-      int32_t now = 16 * way + t;
       int32_t abef = 2 * way;
       int32_t cdgh = 2 * way + 1;
+      int32_t w16 = shani_place(way, t);
+      int32_t w12 = shani_place(way, t + 1);
+      int32_t w8 = shani_place(way, t + 2);
+      int32_t w4 = shani_place(way, t + 3);
       if (t < 4) {
-        words = tacit_load128(&blocks[4 * (4 * way + t)]);
+        words = tacit_load128(&blocks[4 * w16]);
       } else {
-        words = shani_next_words(w[now - 4], w[now - 3], w[now - 2], w[now - 1]);
+        words = shani_next_words(w[w16], w[w12], w[w8], w[w4]);
       }
-      w[now] = words;
+      w[w16] = words;
       // After two rounds c, d, g, h are the old a, b, e, f, so the vectors swap roles and back.
       __m128i sums = _mm_add_epi32(words, tacit_load128(&SHANI_ROUND_CONSTANTS[4 * t]));
       state[cdgh] = _mm_sha256rnds2_epu32(state[cdgh], state[abef], sums);
@@ -457,7 +467,8 @@ static TACIT_NEVER_INLINE TACIT_SHA256_SHANI void shani_x1_finish(uint8_t tags[r
 static TACIT_INLINE TACIT_SHA256_SHANI void shani_x2_rounds(uint32_t chains[restrict 16],
                                                             const uint32_t blocks[restrict 32]) {
   __m128i state[4] TACIT_ALIGNED;
-  __m128i w[32] TACIT_ALIGNED;
+  // The last sixteen words of each way, as a ring.
+  __m128i w[8] TACIT_ALIGNED;
   __m128i words;
   TACIT_UNROLL
   for (int32_t i = 0; i < 2 * shani_x2_WAYS; i++) {
@@ -467,15 +478,18 @@ static TACIT_INLINE TACIT_SHA256_SHANI void shani_x2_rounds(uint32_t chains[rest
   for (int32_t t = 0; t < 16; t++) {
     TACIT_UNROLL
     for (int32_t way = 0; way < shani_x2_WAYS; way++) {
-      int32_t now = 16 * way + t;
       int32_t abef = 2 * way;
       int32_t cdgh = 2 * way + 1;
+      int32_t w16 = shani_place(way, t);
+      int32_t w12 = shani_place(way, t + 1);
+      int32_t w8 = shani_place(way, t + 2);
+      int32_t w4 = shani_place(way, t + 3);
       if (t < 4) {
-        words = tacit_load128(&blocks[4 * (4 * way + t)]);
+        words = tacit_load128(&blocks[4 * w16]);
       } else {
-        words = shani_next_words(w[now - 4], w[now - 3], w[now - 2], w[now - 1]);
+        words = shani_next_words(w[w16], w[w12], w[w8], w[w4]);
       }
-      w[now] = words;
+      w[w16] = words;
       // After two rounds c, d, g, h are the old a, b, e, f, so the vectors swap roles and back.
       __m128i sums = _mm_add_epi32(words, tacit_load128(&SHANI_ROUND_CONSTANTS[4 * t]));
       state[cdgh] = _mm_sha256rnds2_epu32(state[cdgh], state[abef], sums);
@@ -560,7 +574,8 @@ shani_x2_mac_blocks(uint8_t tags[restrict 64], const uint32_t keyed[restrict 16]
 static TACIT_INLINE TACIT_SHA256_SHANI void shani_x3_rounds(uint32_t chains[restrict 24],
                                                             const uint32_t blocks[restrict 48]) {
   __m128i state[6] TACIT_ALIGNED;
-  __m128i w[48] TACIT_ALIGNED;
+  // The last sixteen words of each way, as a ring.
+  __m128i w[12] TACIT_ALIGNED;
   __m128i words;
   TACIT_UNROLL
   for (int32_t i = 0; i < 2 * shani_x3_WAYS; i++) {
@@ -570,15 +585,18 @@ static TACIT_INLINE TACIT_SHA256_SHANI void shani_x3_rounds(uint32_t chains[rest
   for (int32_t t = 0; t < 16; t++) {
     TACIT_UNROLL
     for (int32_t way = 0; way < shani_x3_WAYS; way++) {
-      int32_t now = 16 * way + t;
       int32_t abef = 2 * way;
       int32_t cdgh = 2 * way + 1;
+      int32_t w16 = shani_place(way, t);
+      int32_t w12 = shani_place(way, t + 1);
+      int32_t w8 = shani_place(way, t + 2);
+      int32_t w4 = shani_place(way, t + 3);
       if (t < 4) {
-        words = tacit_load128(&blocks[4 * (4 * way + t)]);
+        words = tacit_load128(&blocks[4 * w16]);
       } else {
-        words = shani_next_words(w[now - 4], w[now - 3], w[now - 2], w[now - 1]);
+        words = shani_next_words(w[w16], w[w12], w[w8], w[w4]);
       }
-      w[now] = words;
+      w[w16] = words;
       // After two rounds c, d, g, h are the old a, b, e, f, so the vectors swap roles and back.
       __m128i sums = _mm_add_epi32(words, tacit_load128(&SHANI_ROUND_CONSTANTS[4 * t]));
       state[cdgh] = _mm_sha256rnds2_epu32(state[cdgh], state[abef], sums);
