@@ -83,10 +83,12 @@ impl Contest {
         while Instant::now() < end {
             for batch in 0..BATCHES {
                 for entry in &mut self.entries {
+                    let mut run = |case| (entry.run)(case, &mut |outputs| _ = black_box(outputs));
+                    let first = batch * self.cases_per_batch;
+                    // Entries that share code would otherwise find it warmer than the rest do.
+                    run((first + CASES / 2) % CASES);
                     let start = Instant::now();
-                    for case in batch * self.cases_per_batch..(batch + 1) * self.cases_per_batch {
-                        (entry.run)(case, &mut |outputs| _ = black_box(outputs));
-                    }
+                    (first..first + self.cases_per_batch).for_each(run);
                     entry.best[batch] = entry.best[batch].min(start.elapsed());
                 }
             }
