@@ -22,7 +22,12 @@
 #else
 #include "mlkem_avx2.inc"
 #include "sha256_shani.inc"
+#include "sha384_avx2.inc"
 #endif
+#endif
+
+#if TACIT_WITH_AVX512
+#include "mlkem_avx512.inc"
 #endif
 
 #include "wipe.h"

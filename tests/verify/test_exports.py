@@ -10,17 +10,15 @@ import pytest
 
 from extraction import ir, wellformed
 from extraction.coq.layout import cells, slots
-from extraction.jasmin.targets import AVX2, SHANI
 from extraction.pipeline import modules
 from tests.code.harness.build import slow
-from tests.code.harness.jasmin import need_target
 from tests.verify.harness.native import Native, cell_type, compare, exports
 from tests.verify.harness.semantics import Call
 
 GROUPS = (0x0200, 0x0201, 0x0202, 0x11EB, 0x11EC, 0x11ED, 0x001D)
 STAGES = range(29)
 # What an export reads before it writes it. Every other output starts blank.
-UPDATED = ("secret", "state", "xss", "xes")
+UPDATED = ("secret", "state", "buffer", "xss", "xes")
 # Around the ends of the hashes' digests and blocks, and of the room for their padding.
 SPAN_LENGTHS = (1, 12, 31, 32, 33, 48, 55, 56, 64, 65, 111, 112, 129)
 
@@ -32,9 +30,6 @@ def shipped():
 
 def committed(folder, name):
     module = shipped()[name]
-    for target in (AVX2, SHANI):
-        if module.features == target.features:
-            need_target(target)
     return module, Native(folder, module, f'#include "{name}.inc"')
 
 
@@ -97,7 +92,7 @@ def is_written(ending):
     return all(None not in row for row in ending)
 
 
-@pytest.mark.parametrize("name", [slow("key_schedules"), slow("sha256_shani")])
+@pytest.mark.parametrize("name", [*map(slow, ["key_schedules", "sha256_shani", "sha384_avx2"])])
 def test_every_hash_and_key_schedule(tmp_path, name):
     module, native = committed(tmp_path, name)
     rng = random.Random(name)
@@ -113,17 +108,21 @@ KEM_STEPS = (
 
 
 def kem_export(module, step):
-    if module.features:
+    if module.name == "mlkem_avx2":
         return exports(module)[f"mlkem512_{step}"]
     family = "expanded_" if "expand" in step else "" if "kyber" in step else "mlkem_"
     return exports(module)[f"{family}{step}_2"]
 
 
-@pytest.mark.parametrize("name", [slow("mlkem_portable"), slow("mlkem_avx2")])
-def test_every_export_of_the_smallest_set(tmp_path, name):
+# A call with AVX-512 takes Coq several seconds. The other exports are made of these three's parts.
+STEPS = {"mlkem_portable": KEM_STEPS, "mlkem_avx2": KEM_STEPS, "mlkem_avx512": KEM_STEPS[:3]}
+
+
+@pytest.mark.parametrize("name", [slow(name) for name in STEPS])
+def test_the_exports_of_the_smallest_set(tmp_path, name):
     module, native = committed(tmp_path, name)
     rng, made, calls = random.Random(name), {}, {}
-    for step in KEM_STEPS:
+    for step in STEPS[name]:
         function = kem_export(module, step)
         inputs = {slot.name for slot in slots(function) if slot.mode is ir.Mode.IN}
         calls[step] = random_call(rng, function, {n: made[n] for n in inputs & set(made)})

@@ -108,12 +108,15 @@ class Process(Backend):
 
 
 class Hacspec(Process):
-    """The crate `spec` or `impl`, through hacspec/runner. Only the C checks its arguments."""
+    """The crate `spec` or `impl`, through hacspec/runner. Only the C checks its arguments.
+
+    `models` is `impl` with its ML-KEM for AVX-512, on the models of the instructions.
+    """
 
     def __init__(self, crate):
         super().__init__(runner(), crate)
         forms = "keypair_derand|enc_derand|dec"
-        if crate == "impl":
+        if crate != "spec":
             forms += "|dec_seed|expand_.*|keypair_expanded|enc_expanded_derand|dec_expanded"
         self.kems = re.compile(rf"(mlkem|kyber)\d+_({forms})")
 
@@ -133,7 +136,7 @@ class Hacspec(Process):
 class Action(IntEnum):
     """As in probes/server.c."""
 
-    COPY, CALL, CALL_AND_WATCH_REGISTERS, CALL_ON_OWN_STACK, FORK, EXIT = range(6)
+    COPY, CALL, CALL_AND_WATCH_REGISTERS, CALL_ON_OWN_STACK, CALL_AND_TRACE, FORK, EXIT = range(7)
 
 
 # The server's memory holds a stack, the structs, and the buffers of one call.
@@ -149,10 +152,10 @@ class Server(Process):
 
     checks_lengths = True
 
-    def __init__(self, command, under="", taints=False, fault=None, library=LIBRARY):
+    def __init__(self, command, under="", taints=False, fault=None, library=LIBRARY, traced=False):
         launcher = under.split()
         super().__init__(
-            *map(need, launcher[:1]), *launcher[1:], server_program(command, fault, library)
+            *map(need, launcher[:1]), *launcher[1:], server_program(command, fault, library, traced)
         )
         self.command, self.taints = command, taints
         self.action, self.report = Action.CALL, None
