@@ -65,6 +65,7 @@ class State(Struct):
     """A struct that calls change, so threads take turns at it."""
 
     __slots__ = ("_lock", "_size")
+    _size: int
 
     def _start(self, kind: Kind, hash: Any) -> Any:
         """Gives the new struct, which no other thread has yet."""
