@@ -114,9 +114,8 @@ class _Body(Calls):
 
     def contract(self, item: Item) -> dict[str, int]:
         """Checks the preconditions on generic parameters, and gives the lengths that they fix."""
-        names = {
-            (p.get("pattern") or p.children[-1]).text for p in item.node["parameters"].children
-        }
+        parameters = item.node["parameters"].children
+        names = {(p.get("pattern") or (p.children or [p])[-1]).text for p in parameters}
         lengths = {}
         for arguments in item.arguments_of("hax_lib::requires"):
             for clause in _conjuncts(parse_expression(arguments)):

@@ -197,6 +197,7 @@ ITEMS = [
         "pub fn f(x: &mut [u8; 4]) { g(&mut x[..2], &x[1..]); } //!",
         "may overlap",
     ),
+    ("pub fn f(x, U32) {} //!", "unsupported parameter"),
     (
         "#[hax_lib::requires(N < 4)] //!\nfn g<const N: usize>() {}\npub fn f() { g::<4>(); }",
         "precondition `N < 4` is false",
