@@ -44,7 +44,7 @@ extract: ## Rewrite extraction/c/ from hacspec/ and jasmin/
 include scripts/library.mk
 include integrations/integrations.mk
 
-bench: ## Time the library beside its peers; PART= narrows it, RECORD=1 rewrites the docs
+bench: ## Time the library and the handshakes; PART= narrows it, RECORD=1 rewrites the docs
 	@scripts/setup bench
 	$(BIN)/python -m bench $(PART) $(if $(RECORD),--record)
 

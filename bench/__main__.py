@@ -12,14 +12,14 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from bench import bindings, report
+from bench import bindings, handshakes, pages, report
 from bench.results import ASSEMBLY, AVX2, DEFAULT, PORTABLE, Paths, compare
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "bench"
-PAGE = ROOT / "docs" / "performance.md"
 
-PARTS = "mlkem512 mlkem768 mlkem1024 kyber hybrid schedules server transcript python".split()  # noqa: SIM905
+LIBRARY = "mlkem512 mlkem768 mlkem1024 kyber hybrid schedules server transcript python".split()  # noqa: SIM905
+PARTS = [*LIBRARY, "handshakes"]
 X86 = platform.machine() == "x86_64"
 CC = os.environ.get("CC", "cc")
 # libcrux is much slower unless the whole program may assume AVX2.
@@ -34,13 +34,6 @@ def version(program: str) -> str:
     line = output(*shlex.split(program), "--version").splitlines()[0]
     name = "rustc" if "rustc" in line else "Clang" if "clang" in line else "GCC"
     return " ".join([name, *re.findall(r"\d+\.\d+\.\d+", line)[:1]])
-
-
-def processor() -> str:
-    info = Path("/proc/cpuinfo")
-    pattern = r"cpu family\s*: (\d+)\nmodel\s*: (\d+)\nmodel name\s*: (.*)"
-    found = re.search(pattern, info.read_text()) if info.exists() else None
-    return f"{found[3]} (family {found[1]}, model {found[2]})" if found else platform.machine()
 
 
 def other_compilers() -> list[str]:
@@ -85,32 +78,22 @@ def race(
     return times
 
 
-def record(text: str, results: report.Results) -> None:
-    before, _, after = re.split(
-        r"(?<=<!-- results -->\n)(.*)(?=<!-- end)", PAGE.read_text(), flags=re.S
-    )
-    PAGE.write_text(f"{before}{text}\n{after}")
-    report.draw(results, PAGE.with_suffix(".svg"))
-
-
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of {', '.join(PARTS)}")
     parser.add_argument("--rounds", type=int, default=40, help="visits to each kind of work")
-    parser.add_argument("--record", action="store_true", help=f"rewrite docs/{PAGE.name}")
+    parser.add_argument("--record", action="store_true", help="rewrite the results under docs/")
     given = parser.parse_args()
     if unknown := [part for part in given.parts if part not in PARTS]:
         parser.error(f"there is no part {unknown[0]}: choose from {', '.join(PARTS)}")
-    if given.record and given.parts:
-        parser.error("only a whole run can be recorded")
+    if given.record and set() < {*given.parts} & {*LIBRARY} < {*LIBRARY}:
+        parser.error("the library's parts can only be recorded together")
     if given.rounds < 1:
         parser.error("at least one round is needed")
     return given
 
 
-def main() -> None:
-    given = arguments()
-    parts = [part for part in PARTS if part in (given.parts or PARTS)]
+def time_library(parts: list[str], given: argparse.Namespace) -> None:
     contests = [part for part in parts if part != "python"]
     wanted = settings() if contests else {DEFAULT: []}
     builds = {name: make(name, setting) for name, setting in wanted.items()}
@@ -118,7 +101,7 @@ def main() -> None:
     flags = os.environ.get("RUSTFLAGS", AVX2_FLAGS if paths.mlkem != "portable" else "")
     tools = ", ".join(map(version, [CC, *other_compilers(), "rustc"]))
     sections = [
-        f"{processor()}, with the paths `{paths.mlkem}` and `{paths.sha256}`.\n"
+        f"{pages.processor()}, with the paths `{paths.mlkem}` and `{paths.sha256}`.\n"
         f"{tools} with `{flags or 'no flags'}`, Python {platform.python_version()}."
     ]
     print(sections[0], flush=True)
@@ -132,7 +115,16 @@ def main() -> None:
         sections.append(report.overhead_summary(calls))
         print(f"\n{report.overheads(calls)}\n\n{sections[-1]}")
     if given.record:
-        record("\n\n".join(sections), results)
+        pages.record("performance", "\n\n".join(sections), report.draw(results))
+
+
+def main() -> None:
+    given = arguments()
+    chosen = given.parts or PARTS
+    if parts := [part for part in LIBRARY if part in chosen]:
+        time_library(parts, given)
+    if "handshakes" in chosen:
+        handshakes.run(given.record)
 
 
 if __name__ == "__main__":

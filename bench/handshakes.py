@@ -1,24 +1,25 @@
 """Compares the reference handshakes as the KEMTLS paper does. See docs/handshake-costs.md."""
 
-import argparse
 import asyncio
 import platform
-import re
 import selectors
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, replace
-from pathlib import Path
 from statistics import median
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 import cryptography
 
+from bench import pages
 from tacit import tls
 from tacit.tls import Algorithm, Group, Mode, Side
 from tacit.tls.tcp import LOOPBACK
 
-PAGE = Path(__file__).resolve().parents[1] / "docs" / "handshake-costs.md"
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 REQUEST, RESPONSE = b"GET / HTTP/1.0\r\n\r\n", b"HTTP/1.0 204 No Content\r\n\r\n"
 ROUNDS, RUNS_IN_A_ROUND = 10, 20
 
@@ -209,34 +210,22 @@ def measure() -> Results:
 # Reporting
 
 
-def machine() -> str:
-    info = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    software = f"Python {platform.python_version()}, cryptography {cryptography.__version__}"
-    return f"{model[1] if model else platform.machine()}, {software}."
-
-
 def table(results: Results) -> str:
     heading = ["Handshake", "Key bytes", "All bytes", "Client, µs", "Server, µs"]
-    rows = [[*heading, *(f"Response at {link}" for link in LINKS)]]
+    heading += [f"Response at {link}" for link in LINKS]
+    rows = []
     for section, cases in results.items():
-        rows.append([f"**{section}**", *[""] * (len(rows[0]) - 1)])
+        rows.append([f"**{section}**", *[""] * (len(heading) - 1)])
         for name, costs in cases.items():
             sizes = [f"{costs.public_key_bytes:,}", f"{costs.wire_bytes:,}"]
             work = [f"{costs.work[side] * 1e6:,.0f}" for side in Side]
             rows.append(
                 [name, *sizes, *work, *(f"{costs.response[x] * 1e3:.1f} ms" for x in LINKS)]
             )
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    rows.insert(1, ["-" * first, *(":".rjust(width, "-") for width in widths)])
-    cells = ([name.ljust(first), *map(str.rjust, rest, widths)] for name, *rest in rows)
-    return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+    return pages.table(heading, rows)
 
 
-def draw(results: Results, path: Path) -> None:
-    # Slow to load, and only --record needs it.
-    import matplotlib.pyplot as plt  # type: ignore[import-not-found, unused-ignore]
-
+def draw(results: Results) -> "Figure":
     labels: list[str] = []
     rows: dict[int, Costs] = {}
     for section, cases in results.items():
@@ -255,10 +244,10 @@ def draw(results: Results, path: Path) -> None:
             f"{link} round trip": [costs.response[link] * 1e3 for costs in each] for link in LINKS
         },
     }
-    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "tacit", "font.size": 9})
-    figure, all_axes = plt.subplots(1, 3, figsize=(11, 6), sharey=True, layout="constrained")
+    figure = pages.new_chart(11, 6)
+    all_axes = figure.subplots(1, 3, sharey=True)
     for axes, (title, series) in zip(all_axes, panels.items(), strict=True):
-        styles = (-0.2, "#2166ac"), (0.2, "#92c5de")
+        styles = (-0.2, pages.DARK), (0.2, pages.LIGHT)
         for (shift, colour), (name, values) in zip(styles, series.items(), strict=True):
             bars = axes.barh([row + shift for row in rows], values, 0.38, color=colour, label=name)
             axes.bar_label(bars, fmt="{:,.0f}", padding=2, fontsize=7.5)
@@ -271,28 +260,13 @@ def draw(results: Results, path: Path) -> None:
     all_axes[0].set_ylim(len(labels) - 0.4, -0.6)
     for row, label in enumerate(all_axes[0].get_yticklabels()):
         label.set_fontweight("normal" if row in rows else "bold")
-    figure.savefig(path, metadata={"Date": None})
+    return figure
 
 
-def record(text: str, results: Results) -> None:
-    marked = r"(?<=<!-- results -->\n)(.*)(?=<!-- end)"
-    before, _, after = re.split(marked, PAGE.read_text(encoding="utf-8"), flags=re.S)
-    draw(results, PAGE.with_suffix(".svg"))
-    PAGE.write_text(f"{before}{text}\n{after}", encoding="utf-8")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m bench.handshakes", description=__doc__)
-    parser.add_argument(
-        "--record", action="store_true", help=f"rewrite the table and chart of docs/{PAGE.name}"
-    )
-    given = parser.parse_args()
-    print(f"{machine()}\n", flush=True)
+def run(records: bool) -> None:
+    software = f"Python {platform.python_version()}, cryptography {cryptography.__version__}"
     results = measure()
-    print(table(results))
-    if given.record:
-        record(f"{machine()}\n\n{table(results)}", results)
-
-
-if __name__ == "__main__":
-    main()
+    text = f"{pages.processor()}, {software}.\n\n{table(results)}"
+    print(f"\n{text}")
+    if records:
+        pages.record("handshake-costs", text, draw(results))

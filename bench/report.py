@@ -1,23 +1,19 @@
 """The results as tables in Markdown, and as a chart."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from statistics import median
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from bench import pages
 from bench.results import AVX2, DEFAULT, MOST_PYTHON_OVERHEAD, Comparison
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Results = Mapping[str, Mapping[str, Comparison]]
 """By work, and then by build."""
 Calls = Mapping[str, tuple[float, float]]
 """Microseconds through Python, and from C."""
-
-
-def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [heading, *rows]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
 
 
 def _ratio(comparison: Comparison | None) -> str:
@@ -41,7 +37,7 @@ def ratios(results: Results, builds: Sequence[str]) -> str:
         return [work, *times, *(_ratio(results[work].get(build)) for build in builds)]
 
     names = ["Ratio" if build == DEFAULT else build for build in builds]
-    return _table(["Work", "Tacit, µs", "Peer, µs", "Fastest peer", *names], map(row, results))
+    return pages.table(["Work", "Tacit, µs", "Peer, µs", "Fastest peer", *names], map(row, results))
 
 
 def overheads(calls: Calls) -> str:
@@ -51,7 +47,7 @@ def overheads(calls: Calls) -> str:
         return [name, f"{python:.2f}", f"{c:.2f}", f"{python - c:.2f}{verdict}"]
 
     extra = f"Extra (at most {MOST_PYTHON_OVERHEAD:g})"
-    return _table(["Call", "Python, µs", "C, µs", extra], map(row, calls))
+    return pages.table(["Call", "Python, µs", "C, µs", extra], map(row, calls))
 
 
 def overhead_summary(calls: Calls) -> str:
@@ -65,15 +61,13 @@ def overhead_summary(calls: Calls) -> str:
     )
 
 
-def draw(results: Results, path: Path) -> None:
+def draw(results: Results) -> "Figure":
     """A bar for each ratio of the default build, and of the AVX2 one where that has a target."""
-    import matplotlib.pyplot as plt  # Slow to load, and seldom needed.
-
-    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "tacit", "font.size": 9})
-    figure, axes = plt.subplots(figsize=(8, 1 + 0.26 * len(results)), layout="constrained")
+    figure = pages.new_chart(8, 1 + 0.26 * len(results))
+    axes = figure.subplots()
     series = {
-        DEFAULT: ("#2166ac", "Default build, against all peers"),
-        AVX2: ("#92c5de", "AVX2 on both sides"),
+        DEFAULT: (pages.DARK, "Default build, against all peers"),
+        AVX2: (pages.LIGHT, "AVX2 on both sides"),
     }
     legend: dict[str, Any] = {}
     for row, builds in enumerate(results.values()):
@@ -95,4 +89,4 @@ def draw(results: Results, path: Path) -> None:
     axes.grid(axis="x", color="#e5e5e5")
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(legend.values(), legend, loc="outside upper center", ncols=4, frameon=False)
-    figure.savefig(path, metadata={"Date": None})
+    return figure
