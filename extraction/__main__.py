@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from extraction import ir
-from extraction.pipeline import OUTPUT, ROOT, generate
+from extraction.pipeline import OUTPUT, ROOT, generate, modules
 
 
 def _lay_out(text: str) -> str:
@@ -21,7 +21,7 @@ def main() -> None:
     if shutil.which("clang-format") is None:
         sys.exit("error: clang-format is not on PATH (on Debian: apt-get install clang-format)")
     try:
-        files = {name: _lay_out(text) for name, text in generate().items()}
+        files = {name: _lay_out(text) for name, text in generate(modules()).items()}
     except ir.Refusal as refusal:
         sys.exit(f"{refusal.position}: error: {refusal.reason}")
     for name, text in files.items():

@@ -26,9 +26,9 @@ def modules() -> list[ir.Module]:
     return [module for translate in FRONT_ENDS for module in translate(ROOT)]
 
 
-def generate() -> dict[str, str]:
+def generate(everything: list[ir.Module]) -> dict[str, str]:
     """Each generated file's name and its text, before layout."""
-    everything, symbols = modules(), jasmin.assembly_names(ROOT)
+    symbols = jasmin.assembly_names(ROOT)
     assembled = [m for m in everything if any(m.prefix + f.name in symbols for f in m.functions)]
     declarations = [print_declarations(module, symbols) for module in assembled]
     heading = f"{BANNER}\n//\n// What jasminc makes of jasmin/, for a build with TACIT_JASMIN.\n"
@@ -45,10 +45,10 @@ def tokens(c: str) -> list[str]:
     return [token.rstrip() for token in re.findall(pattern, c.replace("\\\n", " "))]
 
 
-def stale_files() -> list[str]:
-    """Those of extraction/c/ that differ from what the sources give now."""
+def stale_files(everything: list[ir.Module]) -> list[str]:
+    """Those of extraction/c/ that differ from what these modules give."""
     return [
         name
-        for name, text in generate().items()
+        for name, text in generate(everything).items()
         if tokens(text) != tokens((OUTPUT / name).read_text(encoding="utf-8"))
     ]

@@ -26,12 +26,13 @@ Listed = dict[str, list[tuple[str, str]]]
 
 
 def verify(folder: Path) -> Listed:
-    files = sources(ROOT, modules())
+    shipped = modules()
+    files = sources(ROOT, shipped)
     compile_files(folder, files)
     if extra := axioms_in((folder / "axioms.out").read_text(encoding="utf-8")) - ALLOWED_AXIOMS:
         raise Rejected(f"the proofs rest on {', '.join(sorted(extra))}, which is not allowed")
     recheck(folder, files)
-    if stale := stale_files():
+    if stale := stale_files(shipped):
         raise Rejected(f"{', '.join(stale)} is not the code that was proved: run `make extract`")
     listed: Listed = defaultdict(list)
     printed = (folder / "table.out").read_text(encoding="utf-8")

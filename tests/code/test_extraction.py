@@ -28,8 +28,9 @@ def generated_in(folder):
 
 
 def test_the_committed_c_is_current():
-    assert {path.name for path in generated_in(OUTPUT)} == set(generate())
-    assert not stale_files(), "run `make extract`"
+    shipped = modules()
+    assert {path.name for path in generated_in(OUTPUT)} == set(generate(shipped))
+    assert not stale_files(shipped), "run `make extract`"
 
 
 def test_the_command_writes_everything_or_names_its_refusal(tmp_path):
