@@ -32,8 +32,7 @@ def sources(root: Path, modules: list[ir.Module]) -> dict[str, str]:
         if module.name == HINTED:
             files[f"Generated/{file_name(module)}Hints.v"] = print_hints(module)
         files[f"Generated/{file_name(module)}Contracts.v"] = print_annotations(module)
-        if not module.features:
-            files[f"Generated/{file_name(module)}Gallina.v"] = print_functions(module)
+        files[f"Generated/{file_name(module)}Gallina.v"] = print_functions(module)
     files |= specification_files(root, modules) | link_files(modules)
     files |= composition_files(root, modules)
     return files | {"Generated/Shipped.v": print_shipped(modules)}
