@@ -185,6 +185,9 @@ class _Printer:
                 return f"({_OPERATORS[op].format(a=a, b=b, bits=bits, wrap=wrap)})"
             case ir.Cast(operand) if operand.type == ir.BOOL:
                 return f"(Z.b2z {self.expr(operand)})"
+            case ir.Cast(ir.Length() as length, type_):
+                # A list may be longer than any number of the type.
+                return f"({_wrap(type_)} {self.expr(length)})"
             case ir.Cast(operand, type_) if not _holds(type_, operand.type):
                 return f"({_wrap(type_)} {self.expr(operand)})"
             case ir.Cast(operand):
