@@ -2632,11 +2632,11 @@ avx2_mlkem512_generate(uint8_t dk[restrict 1632], uint16_t a[restrict 1632],
         start = steps;
         start *= (uint64_t)AVX2_RATE;
         avx2_squeeze_prf(&noise[start], states, last_way);
+        steps += 1;
       }
       if (sampler[AVX2_FINISHED] < (uint64_t)(avx2_mlkem512_K * avx2_mlkem512_K)) {
         avx2_mlkem512_continue_matrix(a, states, sampler, avx2_mlkem512_GENERATING_WAYS);
       }
-      steps += 1;
       lacking = avx2_mlkem512_shortfall(sampler, steps, row);
     }
     if (row == 0) {
@@ -3594,11 +3594,11 @@ avx2_mlkem768_generate(uint8_t dk[restrict 2400], uint16_t a[restrict 2448],
         start = steps;
         start *= (uint64_t)AVX2_RATE;
         avx2_squeeze_prf(&noise[start], states, last_way);
+        steps += 1;
       }
       if (sampler[AVX2_FINISHED] < (uint64_t)(avx2_mlkem768_K * avx2_mlkem768_K)) {
         avx2_mlkem768_continue_matrix(a, states, sampler, avx2_mlkem768_GENERATING_WAYS);
       }
-      steps += 1;
       lacking = avx2_mlkem768_shortfall(sampler, steps, row);
     }
     if (row == 0) {
@@ -4561,11 +4561,11 @@ avx2_mlkem1024_generate(uint8_t dk[restrict 3168], uint16_t a[restrict 4896],
         start = steps;
         start *= (uint64_t)AVX2_RATE;
         avx2_squeeze_prf(&noise[start], states, last_way);
+        steps += 1;
       }
       if (sampler[AVX2_FINISHED] < (uint64_t)(avx2_mlkem1024_K * avx2_mlkem1024_K)) {
         avx2_mlkem1024_continue_matrix(a, states, sampler, avx2_mlkem1024_GENERATING_WAYS);
       }
-      steps += 1;
       lacking = avx2_mlkem1024_shortfall(sampler, steps, row);
     }
     if (row == 0) {
