@@ -188,11 +188,11 @@ Proof.
   intros _. vm_compute. reflexivity.
 Qed.
 
-Definition stands (rate : Z) (s : list Z) (position : Z) : Sponge -> Prop :=
+Definition sponge_at (rate : Z) (s : list Z) (position : Z) : Sponge -> Prop :=
   same_sponge (Portable.Build_Sponge s rate position).
 
-Lemma stands_next rate s position sponge :
-  stands rate s position sponge -> stands rate (keccak_f s) 0 (sponge_next_block sponge).
+Lemma sponge_at_next rate s position sponge :
+  sponge_at rate s position sponge -> sponge_at rate (keccak_f s) 0 (sponge_next_block sponge).
 Proof.
   destruct sponge as [a rate' position']. intros (stored & rates & _). unfold sponge_next_block.
   split; [| now split]. cbn [Portable.Sponge_lanes Sponge_state] in *.
@@ -201,18 +201,18 @@ Proof.
   now rewrite (proj1 (stores_converted _ _ stored)).
 Qed.
 
-Lemma stands_added rate s position sponge p x : stands rate s position sponge -> 0 <= p < 200 ->
-  stands rate (add_byte s p x) position (sponge_add_byte sponge p x).
+Lemma sponge_at_added rate s position sponge p x : sponge_at rate s position sponge -> 0 <= p < 200 ->
+  sponge_at rate (add_byte s p x) position (sponge_add_byte sponge p x).
 Proof. exact (add_byte_same _ sponge p x). Qed.
 
 (** One place on from byte [n], which may be the first place of the next block. *)
-Lemma stands_moved rate s n sponge : 0 < rate -> stands rate s (n mod rate) sponge ->
+Lemma sponge_at_moved rate s n sponge : 0 < rate -> sponge_at rate s (n mod rate) sponge ->
   let moved := made_room
     (Build_Sponge (Sponge_state sponge) (Sponge_rate sponge) (Sponge_position sponge + 1)) in
   (n + 1) / rate = n / rate /\ (n + 1) mod rate = n mod rate + 1 /\
-    stands rate s ((n + 1) mod rate) moved \/
+    sponge_at rate s ((n + 1) mod rate) moved \/
   (n + 1) / rate = n / rate + 1 /\ (n + 1) mod rate = 0 /\ n mod rate + 1 = rate /\
-    stands rate (keccak_f s) ((n + 1) mod rate) moved.
+    sponge_at rate (keccak_f s) ((n + 1) mod rate) moved.
 Proof.
   destruct sponge as [a rate' position]. intros some (stored & rates & positions).
   cbn [Portable.Sponge_rate Portable.Sponge_position Sponge_rate Sponge_position] in *.
@@ -221,7 +221,7 @@ Proof.
   destruct (Z.eqb_spec (n mod rate + 1) rate) as [last | within]; [right | left].
   - rewrite <- (Z.div_unique_pos (n + 1) rate (n / rate + 1) 0),
       <- (Z.mod_unique_pos (n + 1) rate (n / rate + 1) 0) by lia.
-    do 3 (split; [lia |]). apply (stands_next rate s (n mod rate + 1)). now split.
+    do 3 (split; [lia |]). apply (sponge_at_next rate s (n mod rate + 1)). now split.
   - rewrite <- (Z.div_unique_pos (n + 1) rate (n / rate) (n mod rate + 1)),
       <- (Z.mod_unique_pos (n + 1) rate (n / rate) (n mod rate + 1)) by lia.
     do 2 (split; [lia |]). now split.
@@ -234,7 +234,7 @@ Section Absorbing.
   Let blocks := padded rate suffix message.
 
   (** The sponge has taken the first [n] bytes. *)
-  Let fed n sponge := exists t, stands rate t (n mod rate) sponge /\
+  Let fed n sponge := exists t, sponge_at rate t (n mod rate) sponge /\
     adds (absorbed rate blocks (n / rate))
       (fun j => if j <? n mod rate then item message (rate * (n / rate) + j) else 0) t.
 
@@ -251,13 +251,13 @@ Section Absorbing.
     pose proof (Z.div_mod n rate) as parts. pose proof (Z.mod_pos_bound n rate) as low.
     pose proof (Z.div_pos n rate) as some. rewrite <- (proj2 (proj2 related)).
     cbn [Portable.Sponge_position].
-    apply (stands_added _ _ _ _ (n mod rate) (item message n)) in related; [| lia].
+    apply (sponge_at_added _ _ _ _ (n mod rate) (item message n)) in related; [| lia].
     apply (adds_byte _ _ _ (n mod rate) (item message n)) in added;
       [| lia | now apply (array_item (len message))].
     apply (adds_same _ _ (fun j => if j <? n mod rate + 1
       then item message (rate * (n / rate) + j) else 0)) in added.
     2: { intros j _. compare; rewrite ?Z.lxor_0_r, ?Z.lxor_0_l; f_equal. lia. }
-    destruct (stands_moved _ _ _ _ (proj1 sane) related)
+    destruct (sponge_at_moved _ _ _ _ (proj1 sane) related)
       as [(block & position & moved) | (block & position & last & moved)].
     all: eexists; split; [exact moved | rewrite block, position].
     { exact added. }
@@ -272,7 +272,7 @@ Section Absorbing.
   Qed.
 
   Lemma fed_all sponge : fed (len message) sponge ->
-    stands rate (hashed rate suffix message) 0 (sponge_pad sponge suffix).
+    sponge_at rate (hashed rate suffix message) 0 (sponge_pad sponge suffix).
   Proof.
     intros (t & related & added). with_strategy transparent [sponge_pad] unfold sponge_pad.
     pose proof (len_nonnegative message) as some. pose proof (Z.div_pos _ rate some) as whole.
@@ -280,8 +280,8 @@ Section Absorbing.
     pose proof (Z.mod_pos_bound (len message) rate) as low. cbv zeta.
     change (Sponge_rate (sponge_add_byte sponge _ _)) with (Sponge_rate sponge).
     rewrite <- (proj2 (proj2 related)), <- (proj1 (proj2 related)).
-    unfold hashed, block_count. rewrite absorbed_succ by lia. eapply stands_next.
-    erewrite <- adds_block; [apply stands_added; [apply stands_added; [exact related |] |] |].
+    unfold hashed, block_count. rewrite absorbed_succ by lia. eapply sponge_at_next.
+    erewrite <- adds_block; [apply sponge_at_added; [apply sponge_at_added; [exact related |] |] |].
     all: cbn [Portable.Sponge_rate Portable.Sponge_position]; try lia.
     eapply adds_same; [apply adds_byte; [apply adds_byte; [exact added | ..] | ..]; lia |].
     assert (0 <= rate * (len message / rate)) by (apply Z.mul_nonneg_nonneg; lia).
@@ -289,9 +289,9 @@ Section Absorbing.
     compare; rewrite ?Z.lxor_0_r; try reflexivity; now rewrite item_beyond by lia.
   Qed.
 
-  Theorem absorbed_stands capacity first second :
+  Theorem absorbed_by_blocks capacity first second :
     rate = (1600 - capacity) / 8 -> message = first ++ second ->
-    stands rate (hashed rate suffix message) 0 (functions_absorbed capacity first second suffix).
+    sponge_at rate (hashed rate suffix message) 0 (functions_absorbed capacity first second suffix).
   Proof.
     intros rates parts. with_strategy transparent [functions_absorbed] unfold functions_absorbed.
     pose proof (len_nonnegative first). pose proof (len_nonnegative second).
@@ -306,19 +306,19 @@ Section Absorbing.
   Qed.
 End Absorbing.
 
-Theorem stream_by_blocks rate s sponge n : 0 < rate < 200 -> stands rate s 0 sponge -> 0 <= n ->
+Theorem stream_by_blocks rate s sponge n : 0 < rate < 200 -> sponge_at rate s 0 sponge -> 0 <= n ->
   stream_byte sponge n = state_byte (after (n / rate) s) (n mod rate).
 Proof.
   intros sane first some.
-  assert (related : stands rate (after (n / rate) s) (n mod rate) (made_room (drained sponge n))).
+  assert (related : sponge_at rate (after (n / rate) s) (n mod rate) (made_room (drained sponge n))).
   { with_strategy transparent [drained] unfold drained.
     apply (for_each_invariant (fun i t =>
-      stands rate (after (i / rate) s) (i mod rate) (made_room t))).
+      sponge_at rate (after (i / rate) s) (i mod rate) (made_room t))).
     - assumption.
     - rewrite Z.div_0_l, Z.mod_0_l, after_0 by lia. unfold made_room.
       rewrite <- (proj2 (proj2 first)), <- (proj1 (proj2 first)).
       cbn [Portable.Sponge_rate Portable.Sponge_position]. compare. exact first.
-    - intros i t inside IH. destruct (stands_moved _ _ _ _ (proj1 sane) IH)
+    - intros i t inside IH. destruct (sponge_at_moved _ _ _ _ (proj1 sane) IH)
         as [(-> & _ & moved) | (-> & _ & _ & moved)]; [exact moved |].
       rewrite after_succ by (apply Z.div_pos; lia). exact moved. }
   with_strategy transparent [stream_byte] unfold stream_byte. cbv zeta.
@@ -339,7 +339,7 @@ Proof.
     by with_strategy transparent [drained] apply for_each_none.
   rewrite (squeeze_drained sponge 0 (len output)) by easy. apply tabulate_ext. intros n inside.
   apply stream_by_blocks; [assumption | | lia].
-  apply absorbed_stands; try easy. now apply Forall_app.
+  apply absorbed_by_blocks; try easy. now apply Forall_app.
 Qed.
 
 Lemma digest_by_blocks rate capacity first second suffix n :
@@ -418,5 +418,5 @@ Proof.
   rewrite (stream_by_blocks 168 (hashed 168 SHAKE_SUFFIX (rho ++ [column; row]))); [| lia | | lia].
   - rewrite hashed_short, after_keccak_f by (divisions || now rewrite len_app, size).
     apply f_equal2; [apply f_equal2; [| reflexivity] |]; divisions.
-  - apply (absorbed_stands 168 SHAKE_SUFFIX); try easy. apply Forall_app. now repeat constructor.
+  - apply (absorbed_by_blocks 168 SHAKE_SUFFIX); try easy. apply Forall_app. now repeat constructor.
 Qed.

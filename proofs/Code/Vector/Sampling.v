@@ -59,15 +59,14 @@ Section Entry.
       now rewrite !item_slice, same by lia.
   Qed.
 
-  Lemma entry_fills : sampling_ends rho column row ->
-    ultimately (fun n => 256 <= len (found (xof_state rho column row) (Z.of_nat n))).
+  Lemma entry_fills count n : 0 <= count <= n ->
+    256 <= len (below_q (candidates rho column row count)) ->
+    256 <= len (found (xof_state rho column row) n).
   Proof.
-    intros (count & some & suffices). unfold candidates in suffices.
-    rewrite <- accepted_is_filter in suffices by assumption. exists (Z.to_nat count).
-    intros n large. rewrite found_is_accepted by lia.
-    destruct (accepted_grows (functions_xof rho column row) count (56 * Z.of_nat n)) as [rest ->].
-    - lia.
-    - rewrite len_app. pose proof (len_nonnegative rest). lia.
+    intros ordered. unfold below_q, candidates.
+    rewrite <- accepted_is_filter, found_is_accepted by lia.
+    destruct (accepted_grows (functions_xof rho column row) count (56 * n)) as [rest ->]; [lia |].
+    rewrite len_app. pose proof (len_nonnegative rest). lia.
   Qed.
 End Entry.
 
@@ -80,7 +79,8 @@ Proof.
   destruct (ultimately_each k (fun column n => forall row, 0 <= row < k ->
     256 <= len (found (xof_state rho column row) (Z.of_nat n)))) as [limit enough]; [lia | |].
   - intros column across. apply (ultimately_each k (fun row n => _)); [lia |]. intros row down.
-    apply entry_fills; auto; lia.
+    destruct (ends column row across down) as (count & some & suffices). exists (Z.to_nat count).
+    intros n large. apply entry_fills with count; assumption || lia.
   - exists (Z.of_nat limit). split; [lia |]. intros column row n across down large.
     rewrite <- (Z2Nat.id n) by lia. apply enough; lia.
 Qed.
