@@ -1,50 +1,17 @@
 (** Proves what each lane of a vector instruction's result holds, at any width. Defines when 16-bit
     cells or lanes stand for a polynomial of the specification. *)
 
-From Tacit Require Export Code.Kernels.Bits Code.Spec.Ring.
+From Tacit Require Export Code.Spec.Ring Code.Vector.Arrays.
 
 (** * Lanes of any width *)
-
-Lemma lane_range n v i : 0 <= n -> 0 <= lane n v i < 2 ^ n.
-Proof. apply low_bits_range. Qed.
-
-Lemma low_bits_lane n v i : low_bits n (lane n v i) = lane n v i.
-Proof. apply low_bits_twice. Qed.
-
-Lemma lane_bit n v i k :
-  0 <= n -> 0 <= k -> Z.testbit (lane n v i) k = (k <? n) && Z.testbit v (k + n * i).
-Proof. intros some placed. unfold lane. now rewrite low_bits_bit, Z.shiftr_spec. Qed.
 
 Lemma lane_of_zero n i : lane n 0 i = 0.
 Proof. unfold lane. now rewrite Z.shiftr_0_l. Qed.
 
-Lemma lane_from_digits n a i :
-  0 <= n -> 0 <= i -> lane n (from_digits n a) i = low_bits n (item a i).
-Proof.
-  intros some placed. with_strategy transparent [item] unfold item.
-  rewrite <- (Z2Nat.id i placed) at 1. generalize (Z.to_nat i). clear i placed.
-  induction a as [| x rest IH]; intros [| i]; try apply lane_of_zero; cbn [nth].
-  - rewrite lane_0, from_digits_cons. bit_by_bit.
-  - rewrite <- IH, from_digits_cons, Nat2Z.inj_succ. unfold lane. rewrite Z.mul_succ_r.
-    assert (0 <= n * Z.of_nat i) by nia. bit_by_bit.
-Qed.
-
-Lemma vector_tabulate n lanes f : vector n lanes f = from_digits n (tabulate (Z.of_nat lanes) f).
-Proof.
-  with_strategy transparent [tabulate] unfold vector, tabulate, range.
-  now rewrite count_from_seq, Z.sub_0_r, Nat2Z.id, map_map.
-Qed.
-
-Lemma digits_tabulate n lanes v : 0 <= n -> digits n lanes v = tabulate (Z.of_nat lanes) (lane n v).
-Proof.
-  intros some. with_strategy transparent [tabulate] unfold tabulate, range.
-  now rewrite digits_lanes, count_from_seq, Z.sub_0_r, Nat2Z.id, map_map.
-Qed.
-
 (** This covers broadcasts, blends and most shuffles. *)
 Lemma lane_vector n lanes f i :
   0 <= n -> 0 <= i < Z.of_nat lanes -> lane n (vector n lanes f) i = low_bits n (f i).
-Proof. intros some inside. now rewrite vector_tabulate, lane_from_digits, item_tabulate. Qed.
+Proof. apply lane_of_vector. Qed.
 
 Lemma lane_each_lane n lanes f a i : 0 <= n -> 0 <= i < Z.of_nat lanes ->
   lane n (each_lane n lanes f a) i = low_bits n (f (lane n a i)).
@@ -82,10 +49,6 @@ Proof.
   intros whole some many. rewrite (lane_of_lane n parts), <- Z.div_mod; try easy; [lia |].
   now apply Z.mod_pos_bound.
 Qed.
-
-Lemma lane_low_bits n wide v i :
-  0 <= n -> 0 <= i -> n * (i + 1) <= wide -> lane n (low_bits wide v) i = lane n v i.
-Proof. intros some placed fits. assert (0 <= n * i) by nia. unfold lane. bit_by_bit. Qed.
 
 (** * Signed lanes of 16 bits *)
 
@@ -159,8 +122,8 @@ Definition stands (bound x y : Z) : Prop := - bound <= x <= bound /\ x == y.
 Definition lanes_hold (count bound v : Z) (g : list Z) (start : Z) : Prop :=
   forall l, 0 <= l < count -> stands bound (short v l) (item g (start + l)).
 
-(** The [count] cells of [a] from [start] on stand for the first coefficients of [g]. A cell may hold
-    its number signed or unsigned, and the others may hold anything. *)
+(** The [count] cells of [a] from [start] on stand for the first coefficients of [g]. A cell may
+    hold its number signed or unsigned, and the others may hold anything. *)
 Definition cells_from (start count bound : Z) (a g : list Z) : Prop :=
   start + count <= len a /\
   forall n, 0 <= n < count -> stands bound (signed (item a (start + n))) (item g n).
