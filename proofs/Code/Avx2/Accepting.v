@@ -51,7 +51,8 @@ Lemma order_byte lower upper h j b : 0 <= h < 2 -> 0 <= j < 8 -> 0 <= b < 2 ->
 Proof.
   intros half inside which. cbv beta iota zeta delta [splat16 compute nth].
   rewrite lane_or, byte_by_halves by lia. apply f_equal2.
-  - unfold Instructions.interleave. rewrite lane_vector by lia. replace (0 + _ / 2) with j by divisions.
+  - unfold Instructions.interleave. rewrite lane_vector by lia.
+    replace (0 + _ / 2) with j by divisions.
     set (both := lane 128 _ h).
     replace (if Z.even _ then _ else _) with both by now destruct Z.even.
     unfold both. rewrite low_bits_lane, (lane_of_lane 8 16 128), (lane_within 8 4 32) by lia.

@@ -91,7 +91,8 @@ Proof.
       (fun _ => Mixed)) by easy.
     eassert (shuffled : traces (state_bytes 168 (way w states)) 8 (8 * (3 * i)) (item groups w) _).
     { unfold groups. rewrite !item_update by (rewrite ?len_update; lia).
-      cbv beta iota zeta delta [compute nth by_halves Instructions.interleave choose_half]. follow. }
+      cbv beta iota zeta delta [compute nth by_halves Instructions.interleave choose_half].
+      follow. }
     eapply (traced_numbers _ (8 * (3 * i))).
     - cbv beta zeta delta [twelve_bits fetch]. follow.
     - lia.
