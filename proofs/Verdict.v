@@ -64,11 +64,6 @@ Section Problem.
     let rounds := (false, 4 + first_limit T) :: map (pair true) [4; 8; 12; 24; max_steps] in
     negb (fails (witness rounds)).
 
-  (** For explanations: a confirmed script with as few steps as the search can find. *)
-  Definition short_script : option (list line) :=
-    option_map (fun s => lines (proj1_sig s))
-               (witness (map (pair true) (seq 1 16 ++ [24; max_steps]))).
-
   Lemma refutes_sound helpers limit :
     Forall (all_traces T) helpers -> refutes helpers limit = true -> ~ exists_trace T f.
   Proof.

@@ -33,9 +33,6 @@ Qed.
 Lemma power_normal b ups downs : reduced b ups downs = true -> normal (power b ups downs).
 Proof. intro H. red. now destruct (power_parts _ _ _ H) as (-> & -> & ->). Qed.
 
-Lemma plain_normal m : has_sort Plain m = true -> normal m.
-Proof. intro Hm. apply (power_normal m [] []). unfold reduced. now rewrite Hm. Qed.
-
 (** * Counting exponents *)
 
 Notation fresh x := (has_sort Fresh x = true).

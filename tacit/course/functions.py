@@ -159,13 +159,7 @@ def _finding(crates: Crates, name: str, path: Path) -> Finding:
 def _crates(path: Path) -> Crates:
     read_text(path)  # so that an unreadable file is reported as any other is
     try:
-        crates = Crates(path.parent, {"lesson": path})
-        for item in crates.crates["lesson"].names.values():
-            # The extractor takes it that rustc has seen the file, and tree-sitter lets this pass.
-            listed = item.node.get("parameters") if isinstance(item, Item) else None
-            if listed and any(each.kind != "parameter" for each in listed.children):
-                raise listed.refusal("a parameter is written `name: Type`")
-        return crates
+        return Crates(path.parent, {"lesson": path})
     except ir.Refusal as error:
         raise TacitError(error.reason, Position(path, error.position.line)) from None
 

@@ -515,7 +515,7 @@ CODE = {
     "private function": ({SIGNATURE: SIGNATURE.removeprefix("pub ")}, 1, "must stay"),
     "renamed function": ({"fn compress_1": "fn compress"}, 1, "must stay"),
     "endless loop": ({"mask(y) & 1665": "while Q > 0 {} y"}, 1, "open   decompress_1"),
-    "parameter with no type": ({"(bit: U32)": "(bit, U32)"}, 2, "`name: Type`"),
+    "parameter with no type": ({"(bit: U32)": "(bit, U32)"}, 1, "unsupported parameter"),
     "syntax error": ({"mask(y) & 1665": "mask(y & 1665"}, 2, "syntax error"),
 }
 
