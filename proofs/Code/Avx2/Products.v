@@ -177,11 +177,12 @@ Lemma twist_stands b y i l : 0 <= i < 16 -> 0 <= l < 16 -> stands 2595 (short b 
     (y * twist (16 * i + l)).
 Proof.
   intros below inside held gammas signs. rewrite short_alternating by assumption.
-  assert (table : let zeta := short (item gammas 0) l in
+  pose (fits i gammas signs := all_pass 16 (fun l => let zeta := short (item gammas 0) l in
     (barrett_bound 2595 zeta (short (item gammas 1) l) <=? 2595) &&
-    ((Z.sgn (short signs l) * zeta) mod q =? gamma ((16 * i + l) / 2) mod q) = true).
-  { clear held. revert l inside. apply all_pass_true. subst gammas signs. revert i below.
-    apply all_pass_true. vm_compute. reflexivity. }
+    ((Z.sgn (short signs l) * zeta) mod q =? gamma ((16 * i + l) / 2) mod q))).
+  assert (table : fits i gammas signs = true).
+  { subst gammas signs. revert i below. apply all_pass_true. vm_compute. reflexivity. }
+  unfold fits in table. rewrite all_pass_true in table. specialize (table l inside).
   clearbody gammas signs. apply andb_true_iff in table as [small%Z.leb_le same%Z.eqb_eq%Congruent].
   unfold twist. replace ((16 * i + l) mod 2) with (l mod 2) by divisions.
   destruct (l mod 2 =? 0); [now rewrite Z.mul_1_r |]. cbn [compute nth].
