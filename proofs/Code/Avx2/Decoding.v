@@ -96,12 +96,14 @@ Qed.
 
 (** Each byte of a 16-bit lane picks a byte from its half of the table. *)
 Definition looked_up (table l : Z) : Z -> Z :=
-  each_lane 8 2 (fun i => if Z.testbit i 7 then 0 else lane 8 (lane 128 table (l / 8)) (low_bits 4 i)).
+  each_lane 8 2 (fun i =>
+    if Z.testbit i 7 then 0 else lane 8 (lane 128 table (l / 8)) (low_bits 4 i)).
 
 Lemma is_lane_shuffle table v l : 0 <= l < 16 ->
   is_lane (compute VPSHUFB_256 [table; v]) l (looked_up table l (lane 16 v l)).
 Proof.
-  intros inside. apply (same_lanes 8 2); [easy | easy | now apply lane_range | now apply low_bits_range |].
+  intros inside. apply (same_lanes 8 2);
+    [easy | easy | now apply lane_range | now apply low_bits_range |].
   intros j byte. cbv beta iota zeta delta [compute nth by_halves shuffle_bytes looked_up].
   rewrite lane_low_bits, lane_each_lane, !(lane_of_lane 8 2 16) by lia.
   rewrite (lane_within 8 16 128), lane_lanewise, lane_low_bits, lane_each_lane by divisions.

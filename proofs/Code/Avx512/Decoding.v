@@ -26,7 +26,8 @@ Qed.
 (** * Ciphertexts and messages *)
 
 Definition decompresses (d size : Z) (code : list Z -> Z -> Z) : Prop :=
-  forall a i, len a = size -> 0 <= i < 8 -> lanes_hold 32 3328 (code a i) (decompressed d a) (32 * i).
+  forall a i, len a = size -> 0 <= i < 8 ->
+  lanes_hold 32 3328 (code a i) (decompressed d a) (32 * i).
 
 Lemma fraction_decompresses d a i x t : is_width d -> 0 <= i < 8 ->
   traces a 8 0 x t -> places 16 32 16 (15 - d) d (32 * i) t = true ->
@@ -108,14 +109,16 @@ Lemma table_samples eta a i lower upper x t : 0 <= eta <= 3 -> 0 <= i < 8 ->
   traces a 8 0 x t -> places 16 32 (2 * eta) 0 (2 * eta) (32 * i) t = true ->
   (let table := from_digits 512 [lower; upper] in
    all_pass 64 (fun n => counts_to eta (low_bits (2 * eta) n) (lane 16 table n))) = true ->
-  lanes_hold 32 3 (compute VPERMT2W_512 [lower; x; upper]) (sampling_sample_poly_cbd a eta) (32 * i).
+  lanes_hold 32 3 (compute VPERMT2W_512 [lower; x; upper])
+    (sampling_sample_poly_cbd a eta) (32 * i).
 Proof.
   intros few round each checked table. cbv zeta in table. rewrite all_pass_true in table.
   apply lanes_centered; [lia .. |]. intros l inside. apply counts_to_true.
   cbv beta iota zeta delta [compute nth permuted]. rewrite lane_each_lane, low_bits_lane by easy.
   replace (packed a (2 * eta) (32 * i + l)) with (low_bits (2 * eta) (lane 16 x l mod 64)).
   - now apply table, Z.mod_pos_bound.
-  - transitivity (low_bits (2 * eta) (lane 16 x l)); [rewrite <- (low_bits_mod 6); [bit_by_bit | easy] |].
+  - transitivity (low_bits (2 * eta) (lane 16 x l));
+      [rewrite <- (low_bits_mod 6); [bit_by_bit | easy] |].
     rewrite <- Z.mul_1_r. apply (places_is_right a 8 0 _ _ _ _ _ 0 _ x t each checked); lia.
 Qed.
 

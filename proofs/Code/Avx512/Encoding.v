@@ -89,7 +89,8 @@ Proof. broad. Qed.
 
 Definition puts (d : Z) (code : list Z -> Z -> Z -> list Z) : Prop :=
   forall g i v a, array_of 256 (2 ^ d) g -> 0 <= i < 8 -> lanes_are 32 v (item g) (32 * i) ->
-  encodes g d (32 * d + 48) (4 * d * i) a -> encodes g d (32 * d + 48) (4 * d * i + 4 * d) (code a i v).
+  encodes g d (32 * d + 48) (4 * d * i) a ->
+  encodes g d (32 * d + 48) (4 * d * i + 4 * d) (code a i v).
 
 Local Ltac by_word :=
   intros g i v a valid round numbers so_far; rewrite <- (Z.add_0_r (32 * i)) in numbers;
@@ -190,7 +191,8 @@ Proof.
   pose proof (compressed_fit 1 g ltac:(easy) valid) as fits.
   apply (encodes_by_rounds _ 1 _ 4 8); [easy .. |]. intros i a round so_far.
   pose proof (compress_1_is _ _ _ _ (each i round) room valid round) as bits.
-  rewrite splice_over by reflexivity. revert bits. generalize (field_compress_1 (v i)). intros w bits.
+  rewrite splice_over by reflexivity.
+  revert bits. generalize (field_compress_1 (v i)). intros w bits.
   replace (compute VPCMPLTU_32u16 [0; w]) with (vector 1 32 (lane 16 w)).
   - rewrite <- (Z.add_0_r (32 * i)) in bits. apply (traces_numbers _ 1) in bits; [| easy ..].
     eapply (encodes_by_word _ 1 _ (32 * i) (4 * i) 0 4); [follow | exact so_far | lia | by_running].

@@ -205,7 +205,8 @@ Section Traces.
     { apply traces_low_bits; [apply Z.leb_le; lia | now apply traces_shiftr]. }
     bit_by_bit; rewrite !from_digits_bit by lia.
     - rewrite item_slice by divisions. f_equal; [f_equal |]; divisions.
-    - pose proof (len_slice_at_most b first count some). now rewrite item_beyond, Z.bits_0 by divisions.
+    - pose proof (len_slice_at_most b first count some).
+      now rewrite item_beyond, Z.bits_0 by divisions.
   Qed.
 
   Lemma traces_compute i operands t :
@@ -227,10 +228,14 @@ Section Traces.
   (** Lane [l] is input [j] if [input l] is [Some j]. *)
   Definition from_lanes (bits : Z) (input : Z -> option Z) : trace := fun k =>
     let (l, b) := Z.div_eucl k bits in
-    match input l with Some j => if b <? from then Copied (j * from + b) else Clear | None => Mixed end.
+    match input l with
+    | Some j => if b <? from then Copied (j * from + b) else Clear
+    | None => Mixed
+    end.
 
   Lemma traces_lanes bits input v : 0 < from <= bits ->
-    (forall l j, 0 <= l -> input l = Some j -> lane bits v l = low_bits from (item a (start + j))) ->
+    (forall l j, 0 <= l -> input l = Some j ->
+       lane bits v l = low_bits from (item a (start + j))) ->
     traces v (from_lanes bits input).
   Proof.
     intros fits each k placed. pose proof (Z.div_pos k bits placed ltac:(lia)) as index.
@@ -305,7 +310,8 @@ Ltac follow :=
     | _ * _ => simple eapply traces_mul; follow
     | signed _ => simple eapply traces_signed; follow
     | Z.max _ _ => simple eapply traces_saturated; follow
-    | vector _ _ _ => refine (traces_vector _ _ _ _ _ _ (fun i => _) _ _); [reflexivity | intro; follow]
+    | vector _ _ _ =>
+        refine (traces_vector _ _ _ _ _ _ (fun i => _) _ _); [reflexivity | intro; follow]
     | lanewise _ _ _ _ _ => simple eapply traces_lanewise; [reflexivity | follow]
     | pack_signed _ _ => simple eapply traces_packed; follow
     | from_digits _ (map _ _) => simple eapply traces_digits; [reflexivity | follow]

@@ -70,7 +70,8 @@ End Cells.
 (** Applies one of these rules to the goal's loop, whose vectors do not depend on the old cells. *)
 Ltac by_cells rule :=
   lazymatch goal with
-  |- context [for_each 0 ?rounds (fun i f => splice f (?n * i) (with_word_at 2 _ 0 ?size (@?v i))) _] =>
+  |- context [for_each 0 ?rounds
+        (fun i f => splice f (?n * i) (with_word_at 2 _ 0 ?size (@?v i))) _] =>
       apply (rule n rounds size (fun i _ => v i)); [easy | assumption |]; cbv beta
   end.
 
@@ -79,14 +80,6 @@ Lemma word_holds bound f g start : cells_hold bound f g -> 0 <= start /\ start +
 Proof.
   intros [_ each] placed l inside. unfold short.
   rewrite (word_at_slice 16), lane_from_digits, item_slice, signed_low by lia. apply each. lia.
-Qed.
-
-Lemma unpacked_cells a : cells_hold 4095 (tabulate 256 (packed a 12)) (conversion_byte_decode a 12).
-Proof.
-  pose proof (fun i => packed_range a 12 i ltac:(easy)) as fits. split.
-  - apply array_tabulate; [easy |]. intros i _. specialize (fits i). lia.
-  - intros i inside. specialize (fits i). rewrite item_tabulate, signed_small, decode_packed by lia.
-    split; [lia | now rewrite item_polynomial].
 Qed.
 
 (** * Bytes *)
