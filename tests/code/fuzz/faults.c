@@ -38,6 +38,6 @@ FAULTY(hmac, tacit_hash hash, uint8_t *mac, size_t mac_len, const uint8_t *key, 
 FAULTY(kemtls_master, tacit_schedule *schedule) {
   int status = __real_portable_kemtls_master(schedule);
   if (status != TACIT_OK)
-    schedule->secrets[1][0] ^= 1;
+    schedule->secrets[0] ^= 1;
   return status;
 }
