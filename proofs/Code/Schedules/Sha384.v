@@ -147,7 +147,8 @@ Proof.
   clear ample first. induction fuel as [| fuel IH]; intros k s inside left holds.
   - now replace n with k by lia.
   - with_strategy transparent [while] cbn [while]. rewrite (tests k) by assumption.
-    destruct (Z.ltb_spec k n); [apply (IH (k + 1)); [| | apply step] | replace n with k]; easy || lia.
+    destruct (Z.ltb_spec k n); [apply (IH (k + 1)); [| | apply step] | replace n with k];
+      easy || lia.
 Qed.
 
 Section Blocks.
@@ -245,7 +246,8 @@ Section Blocks.
     enough (P 5 loop) as -> by now apply variables_added.
     apply (while_counted P); [lia | now rewrite (variables_start h (W 1)) | |]; clear loop.
     - intros k s inside ->. change (low_bits 64 _) with 640. decide_tests.
-    - intros k s inside ->. cbv zeta. rewrite part_is by easy. change (low_bits 64 sha384_PART) with 128.
+    - intros k s inside ->. cbv zeta. rewrite part_is by easy.
+      change (low_bits 64 sha384_PART) with 128.
       rewrite low_bits_small by lia. unfold P. cbv zeta.
       replace (8 * (k + 1) + 0) with (8 * k + 8) by ring. apply f_equal. ring.
   Qed.
@@ -254,7 +256,8 @@ Section Blocks.
     let (new, sums') := sha384_add_first fuel h sums (blocks 0) (blocks 1) in
     new = next_value broad h (W 0) /\ has_sums 40 sums'.
   Proof.
-    intros size room. cbv beta zeta delta [sha384_add_first]. set (loop := for_each 0 8 _ (_, sums)).
+    intros size room. cbv beta zeta delta [sha384_add_first].
+    set (loop := for_each 0 8 _ (_, sums)).
     assert (loaded : has_pairs 8 (fst loop) /\ has_sums 8 (snd loop)).
     { apply (for_each_invariant (fun i s => has_pairs i (fst s) /\ has_sums i (snd s))); [easy | |].
       { split; (split; [easy | lia]). }
@@ -269,7 +272,8 @@ Section Blocks.
       split; [apply pair_put | apply (sums_put i _ _ 0)]; assumption || divisions. }
     clearbody loop. clear sums room. destruct loop as [w sums]. set (loop := while _ _ _ _).
     pose (P n (s : list Z * list Z * list Z) := let '(w, sums, v) := s in
-      has_pairs (n + 8) w /\ has_sums (n + 8) sums /\ v = placed (2 * n) (working broad h (W 0) (2 * n))).
+      has_pairs (n + 8) w /\ has_sums (n + 8) sums /\ v =
+        placed (2 * n) (working broad h (W 0) (2 * n))).
     enough (last : P (8 * 4 + 0) (fst loop) /\ snd loop = 128 * 4).
     { destruct loop as [[[w' sums'] v] at'], last as [(_ & all & ->) last]. cbn [snd] in last.
       subst at'. rewrite part_is by easy. split; [now apply variables_added | assumption]. }
@@ -375,7 +379,8 @@ Section Ways.
   Lemma slice_within (a : list Z) n start size : 0 <= start -> 0 <= size ->
     start + size <= n <= len a -> slice (slice a 0 n) start size = slice a start size.
   Proof.
-    intros some more fits. apply (same_items size); [rewrite !len_slice .. |]; rewrite ?len_slice; try lia.
+    intros some more fits.
+    apply (same_items size); [rewrite !len_slice .. |]; rewrite ?len_slice; try lia.
     intros i inside. now rewrite !item_slice by lia.
   Qed.
 

@@ -32,20 +32,26 @@ Proof.
     destruct (Z.eq_dec w 0) as [-> | later]; [rewrite Z.mul_0_r; now apply slice_first |].
     replace (Z.to_nat w) with (S (Z.to_nat (w - 1))) by lia. cbn [nth]. rewrite <- IH by lia.
     rewrite !slice_items by (rewrite ?len_app; nia). apply tabulate_ext. intros j below.
-    rewrite item_joined by nia. destruct (Z.ltb_spec (size * w + j) (len (f x))); [nia | f_equal; lia].
+    rewrite item_joined by nia.
+    destruct (Z.ltb_spec (size * w + j) (len (f x))); [nia | f_equal; lia].
 Qed.
 
 Definition upto (n : Z) (new old : Z -> list Z) (w : Z) : list Z := if w <? n then new w else old w.
 
 Lemma upto_none size count a new old : has_parts size count a old ->
   has_parts size count a (upto 0 new old).
-Proof. intros parts. apply (parts_same _ _ _ _ _ parts). intros w inside. unfold upto. decide_tests. Qed.
+Proof.
+  intros parts. apply (parts_same _ _ _ _ _ parts). intros w inside. unfold upto. decide_tests.
+Qed.
 
 Lemma upto_all size count a new old : has_parts size count a (upto count new old) ->
   has_parts size count a new.
-Proof. intros parts. apply (parts_same _ _ _ _ _ parts). intros w inside. unfold upto. decide_tests. Qed.
+Proof.
+  intros parts. apply (parts_same _ _ _ _ _ parts). intros w inside. unfold upto. decide_tests.
+Qed.
 
-Lemma upto_next size count a new old n : has_parts size count a (upto n new old) -> 0 <= n < count ->
+Lemma upto_next size count a new old n :
+  has_parts size count a (upto n new old) -> 0 <= n < count ->
   slice a (size * n) size = old n /\
   (len (new n) = size -> has_parts size count (splice a (size * n) (new n)) (upto (n + 1) new old)).
 Proof.
@@ -99,7 +105,8 @@ Section Ways.
   Lemma blocks_added count rounds n total :
     runs count rounds -> 0 <= count -> n = count * BLOCK_VECTORS -> total = 16 * count ->
     adds count (fun chains bytes => rounds chains (for_each 0 n (fun i a =>
-      splice a (VECTOR_WORDS * i) (with_word_at BLOCK_VECTORS (slice a (VECTOR_WORDS * i) VECTOR_WORDS)
+      splice a (VECTOR_WORDS * i)
+        (with_word_at BLOCK_VECTORS (slice a (VECTOR_WORDS * i) VECTOR_WORDS)
         0 16 (big_endian (from_digits 8 (slice bytes (16 * i) 16))))) (filled total 0))).
   Proof.
     intros right some -> -> chains bytes h block parts blocks valid values.
@@ -115,7 +122,8 @@ Section Ways.
   Theorem all_add : adds 1 x1_add_blocks /\ adds 2 x2_add_blocks /\ adds 3 x3_add_blocks.
   Proof.
     destruct rounds_run as (one & two & three).
-    split; [| split]; [unfold_code x1_add_blocks | unfold_code x2_add_blocks | unfold_code x3_add_blocks].
+    split; [| split];
+      [unfold_code x1_add_blocks | unfold_code x2_add_blocks | unfold_code x3_add_blocks].
     all: apply blocks_added; assumption || lia.
   Qed.
 
@@ -130,13 +138,15 @@ Section Ways.
       (fun w => chain_of (step (fst (way_at ways w)) (snd (way_at ways w)))).
   Proof.
     intros right [<- all].
-    assert (chains : has_parts 8 (len ways) (chains_of ways) (fun w => chain_of (fst (way_at ways w)))).
+    assert (chains :
+      has_parts 8 (len ways) (chains_of ways) (fun w => chain_of (fst (way_at ways w)))).
     { apply (parts_joined 8 (fun way => chain_of (fst way))); [easy |].
       apply Forall_forall. intros way _. apply chain_length. }
     assert (values : forall w, 0 <= w < len ways -> is_value (fst (way_at ways w))).
     { intros w inside. rewrite Forall_nth in all. apply all. unfold len in inside. lia. }
     assert (blocks : has_parts BLOCK (len ways) (flat_map snd ways) (fun w => snd (way_at ways w))).
-    { apply parts_joined; [clear; by_sizes |]. revert all. apply Forall_impl. now intros way (_ & ? & _). }
+    { apply parts_joined; [clear; by_sizes |]. revert all. apply Forall_impl.
+      now intros way (_ & ? & _). }
     do 2 (split; [assumption |]). apply right; try assumption. split; [apply blocks |].
     apply Forall_flat_map. revert all. apply Forall_impl. now intros way [_ [_ ?]%bytes_are_small].
   Qed.
@@ -156,17 +166,20 @@ Section Ways.
     has_parts 8 count chains (fun w => chain_of (inner w)) ->
     let (blocks', chains') := for_each 0 count (fun w '(blocks, chains) =>
       (splice blocks (16 * w) (outer_block (slice blocks (16 * w) 16) (slice chains (8 * w) 8)),
-       splice chains (8 * w) (copy_chain (slice chains (8 * w) 8) (chain_of outer)))) (blocks, chains) in
+       splice chains (8 * w) (copy_chain (slice chains (8 * w) 8) (chain_of outer)))) (blocks,
+         chains) in
     has_parts 8 count chains' (fun _ => chain_of outer) /\ len blocks' = 16 * count /\
     forall w, 0 <= w < count ->
       spelled (slice blocks' (16 * w) 16) (digest_of (inner w) ++ digest_padding).
   Proof.
     intros some valid old%own_parts parts. set (loop := for_each _ _ _ _).
-    pose proof (fun w inside => outer_spelled _ (inner w) (len_part _ _ _ _ w old ltac:(easy) inside))
+    pose proof (fun w inside =>
+      outer_spelled _ (inner w) (len_part _ _ _ _ w old ltac:(easy) inside))
       as spelling.
     pose (P n (s : list Z * list Z) :=
       has_parts 16 count (fst s) (upto n (fun w =>
-        outer_block (slice blocks (16 * w) 16) (chain_of (inner w))) (fun w => slice blocks (16 * w) 16)) /\
+        outer_block (slice blocks (16 * w) 16) (chain_of (inner w))) (fun w =>
+          slice blocks (16 * w) 16)) /\
       has_parts 8 count (snd s) (upto n (fun _ => chain_of outer) (fun w => chain_of (inner w)))).
     enough (P count loop) as [[size each]%upto_all copied%upto_all].
     { destruct loop. do 2 (split; [assumption |]). intros w inside. cbn [fst] in each.
@@ -189,13 +202,15 @@ Section Ways.
          splice chains (8 * w) (copy_chain (slice chains (8 * w) 8) outer)))
         (filled total 0, add chains last) in
       for_each 0 count (fun w tags => splice tags (DIGEST * w)
-        (store_digest (slice tags (DIGEST * w) DIGEST) (slice (rounds chains blocks) (8 * w) 8))) tags).
+        (store_digest (slice tags (DIGEST * w) DIGEST)
+          (slice (rounds chains blocks) (8 * w) 8))) tags).
   Proof.
     intros adding running some -> -> tags outer ways size value valid.
     destruct (ways_added _ _ _ adding valid) as (parts & values & added).
     cbv zeta. set (copy := for_each 0 count _ (filled _ _)). replace copy with (chains_of ways).
     2: { apply (parts_unique 8 _ _ _ _ eq_refl parts).
-         apply (parts_loop 8 count (fun w old => copy_chain old (slice (chains_of ways) (8 * w) 8)));
+         apply (parts_loop 8 count (fun w old =>
+           copy_chain old (slice (chains_of ways) (8 * w) 8)));
            [easy | easy | apply len_filled; lia |].
          intros w old inside eight. rewrite (proj2 parts) by assumption.
          split; [apply chain_copied; auto | apply chain_length]. }
@@ -207,7 +222,8 @@ Section Ways.
     assert (wide : 0 < DIGEST) by (clear; by_sizes). eapply (parts_unique DIGEST count _ _ _ wide).
     2: { rewrite <- (proj1 valid). apply parts_joined with (default := ([], [])); [lia |].
          apply Forall_forall. intros way _. apply digest_length. }
-    apply (parts_loop DIGEST count (fun w old => store_digest old (slice (rounds chains blocks) (8 * w) 8)));
+    apply (parts_loop DIGEST count (fun w old =>
+      store_digest old (slice (rounds chains blocks) (8 * w) 8)));
       [lia .. |].
     intros w old inside whole. rewrite last by assumption.
     split; [now apply digest_stored | apply digest_length].
@@ -231,7 +247,8 @@ Section Ways.
     split; [apply loaded |].
     destruct (proj1 rounds_run (chain_of h) (load_words old text taken) (fun _ => h)
       (fun _ => slice text taken BLOCK)) as [eight new]; [| apply loaded | |].
-    - split; [apply chain_length |]. intros w inside. each_of w inside. apply slice_whole, chain_length.
+    - split; [apply chain_length |]. intros w inside. each_of w inside.
+      apply slice_whole, chain_length.
     - intros w inside. split; [assumption |]. apply (spelled_part _ 1 _ _ _ inside loaded).
       intros k below. rewrite item_slice by assumption. apply f_equal. nia.
     - rewrite <- (new 0) by easy. symmetry. now apply slice_whole.
@@ -265,7 +282,8 @@ Section Ways.
     { apply (for_each_invariant P); [easy | split; [now apply upto_none | split; [easy | lia]] |].
       clear loop. intros w [[keyed x] blocks] inside [parts before].
       destruct (upto_next _ _ _ _ _ _ parts inside) as [-> next].
-      rewrite initial_chain, chain_copied by (apply first_is_value || now apply (len_part _ _ _ _ _ room)).
+      rewrite initial_chain, chain_copied
+        by (apply first_is_value || now apply (len_part _ _ _ _ _ room)).
       set (loop := for_each _ _ _ _).
       pose (Q i (s : Z * list Z) :=
         settled (spells WORD f) 32 (VECTOR_WORDS * (BLOCK_VECTORS * w + i)) (snd s)).
@@ -279,8 +297,10 @@ Section Ways.
       apply vector_stored; [clear - inside below; by_sizes .. | assumption |]. intros b which.
       replace (16 * _ + b) with (BLOCK * w + (16 * i + b)) by (clear; by_sizes).
       cbv beta iota zeta delta [compute nth].
-      assert (sizes : DIGEST = 16 * DIGEST_VECTORS /\ BLOCK = 16 * BLOCK_VECTORS) by (clear; by_sizes).
-      rewrite bytes, lane_xor, pad_byte, item_joined, (proj1 first) by (apply swap_is || idtac; lia).
+      assert (sizes : DIGEST = 16 * DIGEST_VECTORS /\ BLOCK = 16 * BLOCK_VECTORS)
+        by (clear; by_sizes).
+      rewrite bytes, lane_xor, pad_byte, item_joined, (proj1 first)
+        by (apply swap_is || idtac; lia).
       apply (f_equal2 Z.lxor); [| reflexivity]. decide_tests.
       - apply (bytes_loaded _ _ _ first); lia.
       - rewrite (bytes_loaded _ _ _ second) by lia. apply f_equal. ring. }
@@ -292,9 +312,12 @@ Section Ways.
       intros w inside. split; [apply first_is_value |].
       apply (spelled_part _ 2 _ _ _ inside loaded). intros k below. rewrite bytes by assumption.
       unfold masked. with_strategy transparent [item] unfold item.
-      rewrite (nth_indep (map _ _) 0 (Z.lxor 0 (pad_of w))), (map_nth (fun x => Z.lxor x _)); [easy |].
-      rewrite map_length, app_length. destruct first as [? _], second as [? _]. unfold len in *. lia.
-    - apply (parts_joined 8 keyed_by [IPAD; OPAD]); [easy |]. repeat constructor; apply chain_length.
+      rewrite (nth_indep (map _ _) 0 (Z.lxor 0 (pad_of w))), (map_nth (fun x => Z.lxor x _));
+        [easy |].
+      rewrite map_length, app_length. destruct first as [? _], second as [? _]. unfold len in *.
+      lia.
+    - apply (parts_joined 8 keyed_by [IPAD; OPAD]); [easy |].
+      repeat constructor; apply chain_length.
   Qed.
 
   #[export] Instance all : contracts.

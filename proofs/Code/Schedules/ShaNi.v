@@ -111,7 +111,8 @@ Proof.
   clearbody sums. revert next. open_family. intros next.
   cbv beta iota zeta delta [compute nth message_2]. rewrite !fourth by easy.
   rewrite (next 0), (next 1) by lia.
-  apply four_words; [rewrite <- (next 0 (t + 14)) by lia | rewrite <- (next 1 (t + 15)) by lia | ..].
+  apply four_words; [rewrite <- (next 0 (t + 14)) by lia | rewrite <- (next 1 (t + 15))
+    by lia | ..].
   all: rewrite low_bits_twice; try reflexivity; apply next; lia.
 Qed.
 
@@ -140,14 +141,16 @@ Lemma last_additions count state chains : 0 <= count -> len state = count ->
       (compute VPADD_4u32 [item state i; word_at 4 (slice chains (4 * i) 4) 0 16]) in
     (state, splice chains (4 * i) (with_word_at 4 (slice chains (4 * i) 4) 0 16 (item state i))))
     (state, chains)) =
-  tabulate (4 * count) (fun k => low_bits 32 (item chains k + lane 32 (item state (k / 4)) (k mod 4))).
+  tabulate (4 * count) (fun k =>
+    low_bits 32 (item chains k + lane 32 (item state (k / 4)) (k mod 4))).
 Proof.
   intros some size total. set (new := fun k => low_bits 32 _). set (loop := for_each _ _ _ _).
   pose (P i (s : list Z * list Z) := len (fst s) = count /\ len (snd s) = 4 * count /\
     (forall k, i <= k -> item (fst s) k = item state k) /\
     forall k, 0 <= k -> item (snd s) k = if k <? 4 * i then new k else item chains k).
   enough (P count loop) as (_ & whole & _ & each).
-  { apply settled_table. split; [assumption |]. intros k inside. rewrite each by lia. decide_tests. }
+  { apply settled_table. split; [assumption |]. intros k inside. rewrite each by lia.
+    decide_tests. }
   apply (for_each_invariant P); [assumption | repeat split; try easy; intros; decide_tests |].
   clear loop. intros i [s a] inside (vectors & words & kept & each). unfold P. cbn [fst snd] in *.
   rewrite (with_word_at_slice 32), item_update, Z.eqb_refl, len_update, len_splice
@@ -157,7 +160,8 @@ Proof.
   - rewrite item_spliced, len_digits, each by (rewrite ?len_digits; lia). decide_tests.
     with_strategy transparent [compute] cbv beta iota zeta delta [compute nth].
     rewrite item_of_digits, lane_lanewise, read_quad, item_slice, kept, each by lia. decide_tests.
-    unfold new. replace (k / 4) with i by divisions. replace (k mod 4) with (k - 4 * i) by divisions.
+    unfold new. replace (k / 4) with i by divisions.
+    replace (k mod 4) with (k - 4 * i) by divisions.
     replace (4 * i + _) with k by ring. same_sum.
 Qed.
 
@@ -246,7 +250,8 @@ Ltac by_ways code ways :=
   let count := eval red in ways in
   let states := eval compute in (2 * count) in
   let rings := eval compute in (4 * count) in
-  let general := eval cbv beta delta [ni_rounds] in (ni_rounds ways (filled states 0) (filled rings 0)) in
+  let general := eval cbv beta delta [ni_rounds] in
+    (ni_rounds ways (filled states 0) (filled rings 0)) in
   let body := eval red in code in
   constr_eq general body; exact (ni_runs count ltac:(easy)).
 

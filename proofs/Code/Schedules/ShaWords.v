@@ -48,7 +48,8 @@ Lemma words_copied each words n copy original :
   0 < each /\ 0 <= words /\ 0 <= n /\ 16 = each * words /\ words * n = 8 ->
   len copy = 8 -> array_of 8 (2 ^ (8 * each)) original ->
   for_each 0 n (fun i copy => splice copy (words * i) (with_word_at each
-    (slice copy (words * i) words) 0 16 (word_at each (slice original (words * i) words) 0 16))) copy
+    (slice copy (words * i) words) 0 16
+      (word_at each (slice original (words * i) words) 0 16))) copy
   = original.
 Proof.
   intros sizes size valid. pose proof (proj1 valid) as eight.
@@ -83,7 +84,8 @@ Section Terms.
   Definition runs (count : Z) (rounds : list Z -> list Z -> list Z) : Prop :=
     forall chains blocks (h block : Z -> list Z),
       has_parts 8 count chains (fun w => chain_of (h w)) -> len blocks = 16 * count ->
-      (forall w, 0 <= w < count -> is_value (h w) /\ spelled (slice blocks (16 * w) 16) (block w)) ->
+      (forall w, 0 <= w < count -> is_value (h w) /\
+        spelled (slice blocks (16 * w) 16) (block w)) ->
       has_parts 8 count (rounds chains blocks) (fun w => chain_of (step (h w) (block w))).
 
   (** Where byte [b] is in a vector of words. *)
@@ -160,7 +162,8 @@ Section Words.
 
   Theorem rounds_run : runs 1 x1_rounds /\ runs 2 x2_rounds /\ runs 3 x3_rounds.
   Proof.
-    split; [| split]; (apply runs_by_words; [easy |]); generalize S; clear; intros [[] rounds enough].
+    split; [| split]; (apply runs_by_words; [easy |]); generalize S; clear;
+      intros [[] rounds enough].
     - exact ni_runs_1.
     - apply (broad_runs_1 rounds). lia.
     - exact ni_runs_2.
@@ -183,7 +186,8 @@ Section Words.
     apply andb_prop in known as [->%negb_true_iff ->%Z.eqb_eq]. apply low_bits_lane.
   Qed.
 
-  Lemma bytes_loaded count text start : array_of count 256 text -> 0 <= start -> start + 16 <= count ->
+  Lemma bytes_loaded count text start :
+    array_of count 256 text -> 0 <= start -> start + 16 <= count ->
     vector_spells (big_endian (from_digits 8 (slice text start 16))) (item text) start.
   Proof.
     intros valid placed fits b inside. destruct (swap_is b inside) as [within twice].
@@ -198,7 +202,8 @@ Section Words.
   Proof.
     intros some fits before each. rewrite (with_word_at_slice (8 * WORD)) by (clear; by_sizes).
     assert (positive : 0 < WORD /\ 0 < VECTOR_WORDS) by (clear; by_sizes).
-    set (part := digits _ _ _). assert (size : len part = VECTOR_WORDS) by (unfold part; rewrite len_digits; lia).
+    set (part := digits _ _ _).
+    assert (size : len part = VECTOR_WORDS) by (unfold part; rewrite len_digits; lia).
     replace (VECTOR_WORDS * (i + 1)) with (VECTOR_WORDS * i + len part) by lia.
     apply settled_splice; [nia | lia | assumption |]. rewrite size. intros j inside.
     unfold part. rewrite item_of_digits by lia. split; [apply lane_range; lia |]. intros b below.
@@ -226,7 +231,8 @@ Section Words.
   Proof.
     revert h. for_both_hashes S; intros h.
     all: cbv beta iota zeta delta [digest_of WORD by_hash chosen chain256_digest chain384_digest].
-    all: rewrite fill by easy; apply tabulate_ext; intros k _; unfold lane; do 2 apply f_equal; ring.
+    all: rewrite fill
+      by easy; apply tabulate_ext; intros k _; unfold lane; do 2 apply f_equal; ring.
   Qed.
 
   Lemma digest_length h : len (digest_of h) = DIGEST.
@@ -237,7 +243,8 @@ Section Words.
     low_bits (8 * WORD) (item h (VECTOR_WORDS * i + j)).
   Proof.
     rewrite chain_in_order. revert h i j. for_both_hashes S; intros h i j.
-    all: cbv beta iota zeta delta [digest_words chosen_order WORD VECTOR_WORDS DIGEST_VECTORS by_hash
+    all: cbv beta iota zeta delta
+      [digest_words chosen_order WORD VECTOR_WORDS DIGEST_VECTORS by_hash
       chosen Ni.digest_words Sha384Avx2Gallina.sha384_digest_words compute nth].
     all: intros inside below.
     - change (8 * 4) with 32. rewrite lane_vector, low_bits_lane, !(word_at_slice 32) by easy.
@@ -246,7 +253,8 @@ Section Words.
         lane 32 (Instructions.interleave 64 2 first a b) k =
         lane 32 (if k <? 2 then a else b) (2 * first + k mod 2)).
       { clear. intros first a b k inside. unfold Instructions.interleave.
-        rewrite (lane_within 32 2 64), lane_vector, low_bits_lane, (lane_of_lane 32 2 64) by divisions.
+        rewrite (lane_within 32 2 64), lane_vector, low_bits_lane, (lane_of_lane 32 2 64)
+          by divisions.
         replace (first + _) with first by divisions. now each_of k inside. }
       destruct (Z.eqb_spec i 0); rewrite words by lia; destruct (Z.ltb_spec (3 - j) 2).
       all: rewrite lane_from_digits, item_slice, item_tabulate by divisions.
@@ -259,13 +267,15 @@ Section Words.
     vector_spells (digest_words (chain_of h) i) (item (digest_of h)) (16 * i).
   Proof.
     intros inside b below. unfold swap.
-    rewrite <- (lane_of_lane 8 WORD (8 * WORD)), digest_word, lane_low_bits, digest_bytes, item_tabulate
+    rewrite <- (lane_of_lane 8 WORD (8 * WORD)), digest_word, lane_low_bits, digest_bytes,
+      item_tabulate
       by by_sizes.
     apply f_equal2; [apply f_equal |]; by_sizes.
   Qed.
 
   Lemma padding_vector i : 0 <= i < BLOCK_VECTORS - DIGEST_VECTORS ->
-    vector_spells (word_at BLOCK_VECTORS (slice DIGEST_PADDING (VECTOR_WORDS * i) VECTOR_WORDS) 0 16)
+    vector_spells
+      (word_at BLOCK_VECTORS (slice DIGEST_PADDING (VECTOR_WORDS * i) VECTOR_WORDS) 0 16)
       (item digest_padding) (16 * i).
   Proof.
     intros inside b below. apply Z.eqb_eq. run_on b below. run_on i inside.
@@ -289,13 +299,15 @@ Section Words.
     item (a ++ b) k = if k <? len a then item a k else item b (k - len a).
   Proof.
     intros some. with_strategy transparent [item] unfold item, len.
-    destruct (Z.ltb_spec k (Z.of_nat (length a))); [apply app_nth1 | rewrite app_nth2; [f_equal |]]; lia.
+    destruct (Z.ltb_spec k (Z.of_nat (length a))); [apply app_nth1 | rewrite app_nth2; [f_equal |]];
+      lia.
   Qed.
 
   Theorem padding_put block : len block = BLOCK ->
     put_padding block = slice block 0 DIGEST ++ digest_padding.
   Proof.
-    intros size. assert (first : len (slice block 0 DIGEST) = DIGEST) by (apply len_slice; by_sizes).
+    intros size.
+    assert (first : len (slice block 0 DIGEST) = DIGEST) by (apply len_slice; by_sizes).
     set (target := _ ++ _).
     assert (total : len target = BLOCK) by (unfold target; rewrite len_app, padding_length; lia).
     apply (copies_all _ (DIGEST + 16 * (BLOCK_VECTORS - DIGEST_VECTORS)));
@@ -311,18 +323,22 @@ Section Words.
   Qed.
 
   Theorem outer_spelled old h : len old = 16 ->
-    settled (spells WORD (item (digest_of h ++ digest_padding))) 16 16 (outer_block old (chain_of h)).
+    settled (spells WORD (item (digest_of h ++ digest_padding))) 16 16
+      (outer_block old (chain_of h)).
   Proof.
     intros size. unfold_code outer_block. cbv zeta. set (f := item (_ ++ _)).
     pose (P i (s : Z * list Z) := settled (spells WORD f) 16 (VECTOR_WORDS * i) (snd s)).
     set (loop := for_each 0 DIGEST_VECTORS _ _). assert (half : P DIGEST_VECTORS loop).
     { apply (for_each_invariant P); [clear; by_sizes | split; [assumption | lia] |]. clear loop.
-      intros i [x a] inside before. assert (fits : 16 * i + 16 <= DIGEST) by (clear - inside; by_sizes).
-      apply vector_stored; [lia | clear - inside; by_sizes | assumption |]. intros b below. unfold f.
+      intros i [x a] inside before.
+      assert (fits : 16 * i + 16 <= DIGEST) by (clear - inside; by_sizes).
+      apply vector_stored; [lia | clear - inside; by_sizes | assumption |]. intros b below.
+      unfold f.
       rewrite digest_vector, item_joined, digest_length by (assumption || lia). decide_tests. }
     clearbody loop. destruct loop as [x first]. set (loop := for_each _ _ _ _).
     enough (whole : P (DIGEST_VECTORS + (BLOCK_VECTORS - DIGEST_VECTORS)) loop).
-    { destruct loop. unfold P in whole. now replace (VECTOR_WORDS * _) with 16 in whole by (clear; by_sizes). }
+    { destruct loop. unfold P in whole.
+      now replace (VECTOR_WORDS * _) with 16 in whole by (clear; by_sizes). }
     apply (for_each_invariant (fun i => P (DIGEST_VECTORS + i)));
       [clear; by_sizes | now rewrite Z.add_0_r |].
     clear loop x first half. intros i [x a] inside before. rewrite Z.add_assoc.
