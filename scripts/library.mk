@@ -45,7 +45,7 @@ endif
 
 ASSEMBLY := $(patsubst jasmin/%.jazz,$(BUILD)/jasmin/%.s,$(wildcard jasmin/*.jazz))
 
-$(BUILD)/jasmin/%.s: jasmin/%.jazz $(wildcard jasmin/*.jinc jasmin/*/*.jinc)
+$(BUILD)/jasmin/%.s: jasmin/%.jazz $(wildcard jasmin/*.jinc jasmin/*/*.jinc jasmin/*/*/*.jinc)
 	@mkdir -p $(@D)
 	jasmin-ct --sct $< >$(basename $@).sct
 	jasminc -o $@ $<

@@ -302,6 +302,13 @@ def test_the_jasmin_build_stops_at_a_speculative_leak(tmp_path):
     assert not (tmp_path / "build" / "libtacit.a").exists()
 
 
+def test_the_assembly_depends_on_each_jasmin_file():
+    rules = (ROOT / "scripts" / "library.mk").read_text()
+    [patterns] = re.findall(r"^\$\(BUILD\)/jasmin/%\.s: .*\$\(wildcard (.*)\)$", rules, re.M)
+    covered = {path for pattern in patterns.split() for path in ROOT.glob(pattern)}
+    assert covered == set((ROOT / "jasmin").rglob("*.jinc"))
+
+
 def test_the_jasmin_build_says_what_it_lacks(tmp_path):
     for tool in ("sed", "uname"):
         (tmp_path / tool).symlink_to(shutil.which(tool))
