@@ -289,7 +289,7 @@ export fn lookup(reg ptr u64[4] table, reg u64 i) -> reg u64 {
 
 def test_the_jasmin_build_stops_at_a_speculative_leak(tmp_path):
     need_jasmin()
-    for name in ("Makefile", "scripts", "extraction"):
+    for name in ("Makefile", "scripts", "extraction", "integrations"):
         (tmp_path / name).symlink_to(ROOT / name)
     (tmp_path / "jasmin").mkdir()
     source = tmp_path / "jasmin" / "leak.jazz"
