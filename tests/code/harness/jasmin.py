@@ -32,10 +32,6 @@ def need_target(target):
         pytest.skip(f"this machine does not run {target.name} code")
 
 
-def need_avx2():
-    need_target(AVX2)
-
-
 def extract(path):
     return to_c(translate_file(path, path.parent))
 
