@@ -37,8 +37,7 @@ def _loading(module: str, function: str) -> Callable[..., Awaitable[int]]:
         try:
             loaded = import_module(f"{__name__}.{module}")
         except ImportError as error:
-            advice = "in a checkout, run `scripts/setup bindings`"
-            raise TacitError(f"the handshakes cannot load: {error} ({advice})") from None
+            raise TacitError(f"the handshakes cannot load: {error}") from None
         status: int = await getattr(loaded, function)(args, console)
         return status
 

@@ -98,13 +98,24 @@ def test_the_choices_are_those_of_the_package():
     assert {Algorithm[name.upper()] for name in tlscli.KEYS} == set(Algorithm) - {Algorithm.RSA}
 
 
-def test_the_other_commands_need_neither_cryptography_nor_the_extension():
+def refusal_without(*modules):
+    """What `tacit handshake` says when these are missing. `tacit exercise` must still work."""
     code = (
-        "import sys; sys.modules['cryptography'] = sys.modules['tacit.crypto'] = None\n"
+        f"import sys; sys.modules.update(dict.fromkeys({modules}))\n"
         "from tacit.cli import main; print(main(['exercise']), main(['handshake', 'kemtls']))"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert done.stdout.endswith("0 2\n") and "the handshakes cannot load" in done.stderr
+    assert done.stdout.endswith("0 2\n")
+    [line] = done.stderr.splitlines()
+    return line
+
+
+def test_the_other_commands_need_neither_cryptography_nor_the_extension():
+    assert "the handshakes cannot load" in refusal_without("cryptography", "tacit.crypto")
+
+
+def test_a_handshake_says_how_to_build_the_bindings():
+    assert refusal_without("tacit.crypto._native").count("scripts/setup bindings") == 1
 
 
 @every_mode
