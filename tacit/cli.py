@@ -18,13 +18,14 @@ from rich.console import Console
 from tacit import tlscli
 from tacit.claims import BUNDLED, Model, find_model, read_claims, with_parts
 from tacit.course import command as course
-from tacit.display import plain, program, prove_in_view, sum_up
+from tacit.display import prove_in_view, sum_up
 from tacit.engines import ENGINES
 from tacit.errors import TacitError
 from tacit.process import Pool
 from tacit.reports import as_json, as_markdown
 from tacit.runner import Run
 from tacit.telling import Teller
+from tacit.text import plain, program
 
 _LIMITS = {"timeout": 120, "memory": 4096}
 

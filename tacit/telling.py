@@ -16,13 +16,13 @@ from tacit.charts.layout import wrap
 from tacit.charts.stages import Cover, Stage
 from tacit.charts.terminal import draw
 from tacit.claims import Claim, Model
-from tacit.display import plain, shortest
 from tacit.engines.base import DECISIVE, Verdict
 from tacit.engines.coq import Coq
 from tacit.errors import TacitError
 from tacit.excerpts import Excerpt, Listing, read_listing
 from tacit.explain import NO_HONEST_RUN, Explainer, Explanation, Overview, in_words
 from tacit.process import Pool
+from tacit.text import plain, shortest
 
 _MARKS = {Cover.NOW: ("+", "green"), Cover.LATER: (">", "green"), Cover.BROKEN: ("x", "red")}
 

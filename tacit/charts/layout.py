@@ -7,7 +7,7 @@ from itertools import accumulate, groupby, pairwise
 from rich.cells import cell_len, chop_cells
 
 from tacit.charts.chart import Arrow, Box, Chart, Deed, Lane, Side, Tone
-from tacit.display import printable
+from tacit.text import printable
 
 NARROWEST = 24
 LANE_GAP = 44  # between two lanes, if there is room

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from tacit.charts.chart import Chart, Note, Tone
 from tacit.charts.layout import PlacedArrow, PlacedBox, PlacedLane, lay_out, widest, wrap
-from tacit.display import printable
+from tacit.text import printable
 
 FONT_SIZE = 13
 CELL = 7.85  # a little more than any common monospaced font needs

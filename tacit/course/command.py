@@ -9,9 +9,9 @@ from rich.console import Console
 
 from tacit.course.lessons import LESSONS, Finding, Foul, Mark
 from tacit.course.theories import check_theory
-from tacit.display import plain
 from tacit.errors import TacitError
 from tacit.process import Pool
+from tacit.text import plain
 
 if TYPE_CHECKING:
     Commands = argparse._SubParsersAction[argparse.ArgumentParser]

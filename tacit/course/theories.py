@@ -8,13 +8,13 @@ from pathlib import Path
 from tacit.course.frame import check_frame
 from tacit.course.lessons import Finding, Lesson, Mark
 from tacit.course.protocol import Setting, check_protocol
-from tacit.display import program
 from tacit.engines.base import Outcome, Verdict
 from tacit.engines.coq import Coq
 from tacit.files import read_text
 from tacit.process import Pool
 from tacit.spthy import syntax as s
 from tacit.spthy.reader import read_theory
+from tacit.text import program
 
 _NO_RUN = (
     "There is no such run. Each side must spell a message as the other sends it,",

@@ -7,9 +7,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tacit.charts.stages import Cover
 from tacit.charts.svg import as_svg
-from tacit.display import printable
 from tacit.site.comparison import comparisons
 from tacit.site.content import Site
+from tacit.text import printable
 
 NARROW_CHART = 48  # characters
 _LANGUAGES = {".spthy": "For Coq and Tamarin", ".pv": "For ProVerif"}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from tacit.display import plain
+from tacit.text import plain
 from tacit.tls import (
     Algorithm,
     Authority,

@@ -12,7 +12,7 @@ from typing import Any
 
 from rich.console import Console
 
-from tacit.display import plain
+from tacit.text import plain
 from tacit.tls import (
     Authentication,
     Client,
