@@ -1,6 +1,6 @@
 """Traversals of the IR."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from extraction import ir
 
@@ -72,11 +72,34 @@ def expressions(statement: ir.Statement) -> tuple[ir.Expr, ...]:
             return ()
 
 
+def _parts(function: ir.Function) -> Iterator[ir.Statement | ir.Expr]:
+    for statement in statements(function.body):
+        yield statement
+        for expr in expressions(statement):
+            yield from subexpressions(expr)
+
+
 def callees(function: ir.Function) -> Iterator[str]:
     """The functions that it calls directly."""
-    for statement in statements(function.body):
-        parts = (part for expr in expressions(statement) for part in subexpressions(expr))
-        yield from (p.function for p in (statement, *parts) if isinstance(p, ir.Do | ir.Call))
+    return (part.function for part in _parts(function) if isinstance(part, ir.Do | ir.Call))
+
+
+def exported_part(
+    constants: Iterable[ir.Constant], functions: Sequence[ir.Function]
+) -> tuple[tuple[ir.Constant, ...], tuple[ir.Function, ...]]:
+    """The exports, and all that they reach. A callee comes before its callers."""
+    called = {function.name for function in functions if function.linkage is ir.Linkage.EXPORT}
+    read = set()
+    for function in reversed(functions):
+        for part in _parts(function) if function.name in called else ():
+            if isinstance(part, ir.Do | ir.Call):
+                called.add(part.function)
+            elif isinstance(part, ir.Global):
+                read.add(part.name)
+    return (
+        tuple(constant for constant in constants if constant.name in read),
+        tuple(function for function in functions if function.name in called),
+    )
 
 
 def reaching_while(module: ir.Module) -> set[str]:

@@ -10,7 +10,7 @@ from extraction.evaluate import Evaluator, Value, to_data
 from extraction.hacspec import instructions
 from extraction.hacspec.crates import Associated, Crates, Foreign, Item, Module, commented
 from extraction.hacspec.syntax import Node, segments
-from extraction.walk import expressions, statements, subexpressions
+from extraction.walk import exported_part
 
 INTEGERS: dict[str, ir.Int | ir.Size] = {"usize": ir.SIZE} | {
     f"{sign}{bits}": ir.Int(bits, sign == "i") for sign in "ui" for bits in (8, 16, 32, 64)
@@ -227,26 +227,14 @@ class Program:
     def module(self, name: str, comment: str, exports: Iterable[ir.Function]) -> ir.Module:
         """Leaves out what was needed only to compute constants."""
         exported = {function.name for function in exports}
-        used = set(exported)
-        functions = []
-        for function in reversed(self.functions.values()):
-            if function.name not in used:
-                continue
-            is_export = function.name in exported
-            functions.append(
-                replace(function, linkage=ir.Linkage.EXPORT) if is_export else function
-            )
-            for statement in statements(function.body):
-                if isinstance(statement, ir.Do):
-                    used.add(statement.function)
-                parts = [part for e in expressions(statement) for part in subexpressions(e)]
-                used |= {part.function for part in parts if isinstance(part, ir.Call)}
-                used |= {part.name for part in parts if isinstance(part, ir.Global)}
+        functions = [
+            replace(function, linkage=ir.Linkage.EXPORT) if function.name in exported else function
+            for function in self.functions.values()
+        ]
         return ir.Module(
             name,
             comment,
-            tuple(constant for constant in self.constants.values() if constant.name in used),
-            tuple(reversed(functions)),
+            *exported_part(self.constants.values(), functions),
             tuple(record for record in self.records.values() if record),
         )
 

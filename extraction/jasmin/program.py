@@ -1,6 +1,5 @@
 """A Jasmin file, with all that it requires, as a module of the IR."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from extraction import ir
@@ -9,7 +8,7 @@ from extraction.jasmin.functions import lower_function
 from extraction.jasmin.scope import INT, Definitions
 from extraction.jasmin.source import Node, Source
 from extraction.jasmin.targets import target_of
-from extraction.walk import expressions, statements, subexpressions
+from extraction.walk import exported_part
 
 
 def translate_file(path: Path, root: Path) -> ir.Module:
@@ -17,20 +16,10 @@ def translate_file(path: Path, root: Path) -> ir.Module:
     program = _Program(path, root)
     target = program.definitions.target
     functions = [signature.function for signature in program.definitions.functions.entries.values()]
-    called = {function.name for function in functions if function.linkage is ir.Linkage.EXPORT}
-    read = set()
-    for function in reversed(functions):
-        if function.name in called:
-            for part in _parts(function):
-                if isinstance(part, ir.Call | ir.Do):
-                    called.add(part.function)
-                elif isinstance(part, ir.Global):
-                    read.add(part.name)
     return ir.Module(
         f"{path.stem}_{target.name}",
         program.comment,
-        tuple(constant for constant in program.constants if constant.name in read),
-        tuple(function for function in functions if function.name in called),
+        *exported_part(program.constants, functions),
         prefix=f"{target.name}_",
         features=target.features,
     )
@@ -44,13 +33,6 @@ def symbols(path: Path, root: Path) -> dict[str, str]:
         for name, signature in definitions.functions.entries.items()
         if signature.function.linkage is ir.Linkage.EXPORT
     }
-
-
-def _parts(function: ir.Function) -> Iterator[ir.Statement | ir.Expr]:
-    for statement in statements(function.body):
-        yield statement
-        for expr in expressions(statement):
-            yield from subexpressions(expr)
 
 
 class _Program:
