@@ -17,7 +17,7 @@ from extraction.walk import reaching_while
 def _lemma(linker: Linker, equality: str) -> str:
     name, file, shape = linker.function.name, file_name(linker.module), ""
     for i, slot in enumerate(slots(linker.function)):
-        shape += f"  destruct given as [| [old{i} | old{i}] given]; misshapen.\n"
+        shape += f"  destruct given as [| [old{i} | old{i} | old{i} | old{i}] given]; misshapen.\n"
         if not isinstance(slot.type, ir.Array) and slot.mode is not ir.Mode.OUT:
             shape += f"  destruct old{i} as [| old{i} [|]]; misshapen.\n"
     return (

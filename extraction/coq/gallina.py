@@ -361,6 +361,18 @@ def block_state(module: ir.Module, block: ir.Block) -> list[ir.Var]:
     return _Printer(module).state(block)
 
 
+def outputs_from_zeros(module: ir.Module, function: ir.Function) -> list[ir.Var]:
+    """The arrays that a function gives out, and whose Gallina starts from zeros."""
+    printer = _Printer(module)
+    outputs = (p.variable for p in function.parameters if p.mode is ir.Mode.OUT)
+    arrays = (output for output in outputs if isinstance(output.type, ir.Array))
+    return [array for array in arrays if not printer.is_overwritten(array, function.body)]
+
+
+def print_function(module: ir.Module, function: ir.Function) -> str:
+    return _Printer(module).function(function)
+
+
 def print_functions(module: ir.Module) -> str:
     wellformed.check(module)
     printer = _Printer(module)

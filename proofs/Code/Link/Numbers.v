@@ -1,5 +1,5 @@
 (** What holds of a run that ends, and of numbers that are within a type. Proves that the operators
-    of Conditions.v are those of the semantics, with a [size_t] of any width from 32 to 64 bits. *)
+    of Data.v are those of the semantics, with a [size_t] of any width from 32 to 64 bits. *)
 
 From Tacit Require Export Code.Facts Code.Link.Conditions.
 
@@ -131,17 +131,19 @@ Proof.
     (assumption || nia).
 Qed.
 
-Lemma within_from_digits zs : within (Unsigned (8 * len zs)) (from_digits 8 zs).
+Lemma within_from_digits n zs : 0 <= n -> within (Unsigned (n * len zs)) (from_digits n zs).
 Proof.
-  induction zs as [| z zs IH]; [easy |]. unfold len in *. cbn [length from_digits fold_right].
-  fold (from_digits 8 zs). rewrite Nat2Z.inj_succ, Z.mul_succ_r.
+  intros some. induction zs as [| z zs IH]; [now rewrite Z.mul_0_r |].
+  unfold len in *. cbn [length from_digits fold_right].
+  fold (from_digits n zs). rewrite Nat2Z.inj_succ, Z.mul_succ_r.
+  assert (0 <= n * Z.of_nat (length zs)) by nia.
   apply within_bitwise; [cbn; auto | apply Z.leb_le; lia | easy | |].
-  - apply (within_subtype (Unsigned 8)); [apply Z.leb_le; lia | now apply within_low_bits].
-  - cbn [within] in *. rewrite Z.shiftl_mul_pow2, Z.pow_add_r; lia.
+  - apply (within_subtype (Unsigned n)); [apply Z.leb_le; lia | now apply within_low_bits].
+  - cbn [within] in *. rewrite Z.shiftl_mul_pow2, Z.pow_add_r; nia.
 Qed.
 
-Lemma within_digits count z : Forall (within (Unsigned 8)) (digits 8 count z).
-Proof. revert z. induction count; constructor; [now apply within_low_bits | easy]. Qed.
+Lemma within_digits n count z : 0 <= n -> Forall (within (Unsigned n)) (digits n count z).
+Proof. intros some. revert z. induction count; constructor; [now apply within_low_bits | easy]. Qed.
 
 Definition yields (next : integer -> Z -> Prop) (z : Z) : Prop := exists t, within t z /\ next t z.
 

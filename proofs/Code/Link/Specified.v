@@ -4,12 +4,23 @@
 From Tacit Require Export Code.Semantics.Execution Code.Spec.Prelude.
 
 (** What a parameter holds: an array of numbers, or of arrays. A scalar is a row of one number. *)
-Inductive datum := Row (row : list Z) | Rows (rows : list (list Z)).
+Inductive datum :=
+| Row (row : list Z)
+| Rows (rows : list (list Z))
+| Planes (planes : list (list (list Z)))
+| Stacks (stacks : list (list (list (list Z)))).
 
 (** The semantics lays an array of arrays out row by row. *)
-Definition flat (d : datum) : list Z := match d with Row row => row | Rows rows => concat rows end.
+Definition flat (d : datum) : list Z :=
+  match d with
+  | Row row => row
+  | Rows rows => concat rows
+  | Planes planes => concat (map (@concat Z) planes)
+  | Stacks stacks => concat (map (fun planes => concat (map (@concat Z) planes)) stacks)
+  end.
 
-Inductive shape := Flat | RowsOf (stride : Z).
+(** [stride] is how many cells each element has. *)
+Inductive shape := Flat | RowsOf (stride : Z) | ArraysOf (stride : Z) (inner : shape).
 
 (** A parameter's type: that of its numbers, its shape, and how many cells it has unless it is a
     span. A [size_t] is given as [Unsigned 64], which holds it at either width. *)
@@ -23,10 +34,14 @@ Definition within (t : integer) (z : Z) : Prop :=
   | Size => 0 <= z
   end.
 
-Definition shaped (s : shape) (d : datum) : Prop :=
+Fixpoint shaped (s : shape) (d : datum) : Prop :=
   match s, d with
   | Flat, Row _ => True
   | RowsOf stride, Rows rows => Forall (fun row => len row = stride) rows
+  | ArraysOf stride (RowsOf _ as inner), Planes planes =>
+      Forall (fun a => len (flat (Rows a)) = stride /\ shaped inner (Rows a)) planes
+  | ArraysOf stride (ArraysOf _ (RowsOf _) as inner), Stacks stacks =>
+      Forall (fun a => len (flat (Planes a)) = stride /\ shaped inner (Planes a)) stacks
   | _, _ => False
   end.
 

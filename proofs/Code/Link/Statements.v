@@ -6,6 +6,12 @@ From Tacit Require Export Code.Link.Expressions.
 Lemma read_repeat c z n : read [c] = [z] -> read (repeat c n) = repeat z n.
 Proof. intros [= <-]. induction n; cbn; f_equal; assumption. Qed.
 
+Lemma nth_updated {A} (e : list (option A)) x new y a : nth y (update_nth e x new) None = Some a ->
+  if (x =? y)%nat then new = Some a else nth y e None = Some a.
+Proof.
+  revert x y. induction e as [| old e IH]; intros [| x] [| y]; try easy. exact (IH x y).
+Qed.
+
 Definition same_lengths (s t : store) : Prop := forall x, length (get t x) = length (get s x).
 
 Lemma with_cleared_sound v next : has_kind (kind_of v) (datum_of v) -> with_cleared v next ->
@@ -19,24 +25,25 @@ Qed.
 
 Section Statements.
   Variables (size_bits : Z) (fuel : nat) (models : list model) (callees : list meaning).
-  Variable declared : nat -> kind.
+  Variables (tables : list table) (declared : nat -> kind).
   Hypotheses (platform : 32 <= size_bits <= 64) (linked : Forall2 (implements fuel) models callees).
   Notation holds := (holds declared).
 
   Lemma holds_assign s e x row d : holds s e -> read row = flat d -> has_kind (declared x) d ->
     holds (set s x row) (assign e x d).
   Proof.
-    intros related same valid y. rewrite get_set. unfold assign.
-    destruct (Nat.eqb_spec x y) as [<- |]; [now intros ? [= <-] | apply related].
+    intros related same valid y other found%nth_updated. rewrite get_set.
+    destruct (Nat.eqb_spec x y) as [<- |]; [now injection found as <- | now apply related].
   Qed.
 
-  Lemma holds_merge s e kept e' :
-    holds s e -> map e kept = map e' kept -> holds s (merge kept e' e).
+  Lemma holds_without s own e : holds s e -> holds s (without own e).
   Proof.
-    intros related same x. unfold merge. destruct (existsb _ _) eqn:found; [| apply related].
-    apply existsb_exists in found as (y & listed & <-%Nat.eqb_eq).
-    rewrite <- (ext_in_map same _ listed). apply related.
+    intros related. induction own as [| x own IH]; [assumption |].
+    intros y d found%nth_updated. destruct (x =? y)%nat; [easy | now apply IH].
   Qed.
+
+  Lemma holds_but_for s own e expected : holds s e -> but_for own e expected -> holds s expected.
+  Proof. intros related [<-]. now apply holds_without. Qed.
 
   Lemma write_sound single s0 s e r v k new cs next :
     holds s e -> same_lengths s0 s -> shows declared s0 r v -> has_kind k new ->
@@ -46,7 +53,7 @@ Section Statements.
   Proof.
     intros related lengths [_ _ _ aim] valid same one [copies condition]%provided_true.
     destruct (copies_to_sound _ _ _ copies valid) as [small formed].
-    apply with_some_true in condition as (t & (owned & type & fits & focus)%aim & condition).
+    apply with_some_true in condition as (t & (owned & type & fits & _ & focus)%aim & condition).
     apply with_variable_true in condition as (old & [row [all shape count]]%related & rest).
     unfold write. rewrite owned. cbn [defined bind]. apply if_done_require. intros exact%Nat.eqb_eq.
     rewrite <- lengths in fits, focus.
@@ -59,8 +66,7 @@ Section Statements.
     - intros y. rewrite get_set. destruct (Nat.eqb_spec (variable t) y) as [<- |]; [| easy].
       rewrite splice_length by lia. apply lengths.
     - eexists. split; [| exact rest]. apply holds_assign; [assumption | | split]; rewrite ?spliced.
-      + rewrite <- same, <- row. unfold Memory.splice, read.
-        now rewrite !map_app, firstn_map, skipn_map, map_length.
+      + now rewrite read_splice, same, row.
       + apply Forall_splice; [now rewrite <- type | assumption].
       + assumption.
       + unfold len. rewrite splice_length by lia. exact count.
@@ -113,11 +119,11 @@ Section Statements.
     apply holds_assign; eauto using subkind_sound.
   Qed.
 
-  Lemma decide_sound s e a next : holds s e -> before_value fuel models declared e a next ->
+  Lemma decide_sound s e a next : holds s e -> before_value fuel models tables declared e a next ->
     if_done (decide leak (value leak size_bits callees s a)) (yields next).
   Proof.
     intros related condition. eapply if_done_bind; [| intros z rest; exact rest].
-    now apply (expressions_sound _ _ _ _ _ platform linked _ _ related).
+    now apply (expressions_sound _ _ _ _ tables _ platform linked _ _ related).
   Qed.
 
   Lemma counter_has_kind ta tb k a b i : within ta a -> within tb b ->
@@ -131,122 +137,166 @@ Section Statements.
     constructor; [now apply (within_between _ a b) | constructor].
   Qed.
 
-  Lemma statement_sound c : forall s e returned next,
-    holds s e -> before_statement fuel models declared c e returned next ->
-    if_done (execute leak size_bits fuel callees c s) (ends returned next).
+  Definition sound : condition := fun c e returned next =>
+    forall s, holds s e -> if_done (execute leak size_bits fuel callees c s) (ends returned next).
+
+  Section Loops.
+    Variables (x : nat) (round : statement) (i b : Z) (returned next : variables -> Prop).
+    Notation loop := (count_up x (execute leak size_bits fuel callees round) (Z.to_nat (b - i)) i).
+    Hypothesis counter :
+      forall j, i <= j < i + Z.of_nat (Z.to_nat (b - i)) -> has_kind (declared x) (Row [j]).
+
+    Lemma counting_sound s e : holds s e ->
+      counting i b e (fun j e => sound round (assign e x (Row [j])) (fun _ => False)) next ->
+      if_done (loop s) (ends returned next).
+    Proof.
+      intros before [T own state step t same rounds rest].
+      pose proof (holds_but_for _ _ _ _ before same) as related.
+      unfold for_each, range in rest. clear before same. revert counter rest.
+      generalize (Z.to_nat (b - i)). intros count. generalize i. revert s t related.
+      induction count as [| count IH]; intros s t related j counts rest; [now exists (state t) |].
+      cbn [count_up]. eapply then_sound; [apply (rounds j t) | easy |].
+      - apply holds_assign; [easy .. | apply counts; lia].
+      - intros s' e' now_related same.
+        apply (IH s' (step j t)); [exact (holds_but_for _ _ _ _ now_related same) | | exact rest].
+        intros k between. apply counts. lia.
+    Qed.
+
+    Lemma searching_sound s e : holds s e ->
+      searching i b e (fun j e => sound round (assign e x (Row [j]))) returned next ->
+      if_done (loop s) (ends returned next).
+    Proof.
+      intros related [T own found step rounds rest]. apply (holds_without _ own) in related.
+      unfold first_result, range in rest. revert counter rest.
+      generalize (Z.to_nat (b - i)). intros count. generalize i. revert s related.
+      induction count as [| count IH]; intros s related j counts rest;
+        [now exists (without own e) |].
+      cbn [count_up count_from fold_right] in *. eapply then_sound; [apply (rounds j) | |].
+      - apply holds_assign; [easy .. | apply counts; lia].
+      - intros s' e' now_related (t & hit & same)%with_some_true. rewrite hit in rest.
+        exists (found t). split; [exact (holds_but_for _ _ _ _ now_related same) | exact rest].
+      - intros s' e' now_related same. cbv beta in same. destruct (step j); [easy |].
+        apply IH; [exact (holds_but_for _ _ _ _ now_related same) | | exact rest].
+        intros k between. apply counts. lia.
+    Qed.
+  End Loops.
+
+  Lemma statement_sound : unfolds fuel models tables declared sound.
   Proof.
+    intros c.
     induction c as [| c1 IH1 c2 IH2 | x n | x a | p a | p cell_bytes start bytes a
                     | to from | p | f given | x | test yes IH1 no IH2
-                    | x start stop round IH | test round IH |];
-      intros s e returned next related condition; try (now exists e);
-      destruct (expressions_sound _ _ _ _ _ platform linked _ _ related)
+                    | x start stop round _ | test round _ |];
+      intros e returned next condition s related; try (now exists e);
+      destruct (expressions_sound _ _ _ _ tables _ platform linked _ _ related)
         as (values & places & arguments);
       cbn [execute before_statement] in *.
-    - eapply then_sound; [eapply IH1; eassumption | | eauto]. intros s' e'. now exists e'.
+    - eapply then_sound; [eapply IH1; eassumption | intros s' e'; now exists e' |].
+      intros s' e' now_related rest. cbv beta in rest.
+      destruct (branches c1); [now apply rest | now apply (IH2 e')].
     - apply with_zeros_sound in condition as (k & d & valid & zeros & rest).
       apply (assign_sound _ _ _ _ _ _ _ _ related rest valid). rewrite zeros. now apply read_repeat.
     - eapply if_done_bind; [apply values, condition |]. intros z (t & small%scalar_has_kind & rest).
       now apply (assign_sound _ _ _ _ _ _ _ _ related rest).
-    - eapply if_done_bind; [apply places, condition |]. intros r (v & shown & later).
+    - eapply if_done_bind; [eapply places, condition |]. intros r (v & shown & later).
       eapply if_done_bind; [apply values, later |]. intros z (t & small%scalar_has_kind & rest).
       now apply (store_sound _ _ _ _ _ _ _ _ _ _ related shown rest).
-    - eapply if_done_bind; [apply places, condition |]. intros r (v & shown & later).
+    - eapply if_done_bind; [eapply places, condition |].
+      intros r (v & shown & [[[_ wide%below_true]%andb_prop fit]%andb_prop later]%provided_true).
       eapply if_done_bind; [apply values, later |]. intros i (_ & _ & last).
-      destruct (shows_word _ _ _ _ _ _ _ _ shown last) as [-> word].
-      eapply if_done_bind; [exact word |]. intros held (_ & count & w & found & stored).
-      eapply if_done_bind; [apply values, stored |]. intros z (_ & _ & rest).
-      unfold with_word, size in *. rewrite Nat.mul_1_l, count, Nat.eqb_refl.
-      apply (store_sound _ _ _ _ _ _ _ _ _ _ related found rest); [| apply read_written | easy].
-      split; [apply within_digits | easy ..].
-    - eapply if_done_bind; [apply places, condition |]. intros r (v & shown & later).
-      eapply if_done_bind; [apply places, later |]. intros q (w & [row valid _ _] & rest).
+      eapply if_done_bind; [now apply word_stored |]. intros held stored.
+      eapply if_done_bind; [apply values, last |]. intros z (_ & _ & rest).
+      destruct (with_word _ _ _ _ z) as [new |] eqn:made; [| easy].
+      destruct (stored _ _ made) as (all & same & whole). rewrite (same_row _ _ _ _ shown) in same.
+      pose proof rest as [_ (t & aim%shown & _)%with_some_true]%provided_true.
+      cbn [defined bind]. rewrite (whole _ _ _ _ aim).
+      apply (store_sound _ _ _ _ _ _ _ _ _ _ related shown rest); [| easy ..].
+      split; [apply within_with_word, shown; assumption | easy ..].
+    - eapply if_done_bind; [eapply places, condition |]. intros r (v & shown & later).
+      eapply if_done_bind; [eapply places, later |]. intros q (w & [row valid _ _] & rest).
       apply if_done_require. intros _.
       now apply (store_sound _ _ _ _ _ _ _ _ _ _ related shown rest).
-    - eapply if_done_bind; [apply places, condition |]. intros r (v & shown & later).
+    - eapply if_done_bind; [eapply places, condition |]. intros r (v & shown & later).
       apply with_cleared_sound in later as (k & d & valid & zeros & rest); [| apply shown].
       apply (store_sound _ _ _ _ _ _ _ _ _ _ related shown rest valid); [| easy].
       unfold filled, len in zeros.
       rewrite zeros, Nat2Z.id, <- (same_row _ _ _ _ shown), read_length.
       now apply read_repeat.
-    - eapply if_done_bind; [apply arguments, condition |]. intros rs (vs & shown & later).
+    - eapply if_done_bind; [eapply arguments, condition |]. intros rs (vs & shown & later).
       apply if_done_require. intros _.
       eapply if_done_bind; [eapply call_sound; eassumption |].
       intros final (ks & rest). eapply if_done_bind; [| intros s' done; exact done].
       now apply (copies_sound s rs vs next shown s e ks).
     - eapply if_done_bind; [eapply decide_sound; eassumption |]. intros z (t & _ & rest).
-      rewrite is_zero_eqb. destruct (is_zero z); eauto.
+      rewrite is_zero_eqb. destruct (is_zero z); [now apply (IH2 e) | now apply (IH1 e)].
     - eapply if_done_bind; [eapply decide_sound; eassumption |]. intros i (ta & low & later).
       eapply if_done_bind; [eapply decide_sound; eassumption |].
       intros b (tb & high & [fit loop]%provided_true).
-      destruct loop as [T kept state step t same rounds rest].
-      unfold holds_of, for_each, range in rounds, rest.
       assert (counter : forall j, i <= j < i + Z.of_nat (Z.to_nat (b - i)) ->
                                   has_kind (declared x) (Row [j]))
         by (intros j between; apply (counter_has_kind _ _ _ _ _ _ low high fit); lia).
-      clear condition later values places arguments low. revert counter rest.
-      generalize (Z.to_nat (b - i)). intros count. revert s e i t related same.
-      induction count as [| count IHc]; intros s e i t related same counter rest;
-        pose proof (holds_merge _ _ _ _ related same) as merged.
-      + eexists. split; [exact merged | apply rest].
-      + cbn [count_up]. eapply then_sound; [eapply IH; [| apply (rounds i t e)] | easy |].
-        * apply holds_assign; [easy .. | apply counter; lia].
-        * intros s' e' now_related now_same. apply (IHc s' e' _ (step i t)); try assumption.
-          intros j between. apply counter. lia.
-    - destruct condition as [T kept state goes_on step t same tests rounds rest].
-      unfold holds_of in *. clear values places arguments.
+      cbv zeta in loop.
+      destruct (may_return round); [eapply searching_sound | eapply counting_sound]; eassumption.
+    - destruct condition as [T own state goes_on step t same tests rounds rest].
+      apply (holds_but_for _ _ _ _ related) in same. clear values places arguments related.
       revert rest. generalize fuel at 1 3. intros count.
-      revert s e t related same. induction count as [| count IHc]; [easy |].
-      intros s e t related same rest. pose proof (holds_merge _ _ _ _ related same) as merged.
-      cbn [repeat_while while] in *.
-      eapply if_done_bind; [eapply decide_sound; [exact merged | apply tests] |].
+      revert s t same. induction count as [| count IH]; [easy |].
+      intros s t related rest. cbn [repeat_while while] in *.
+      eapply if_done_bind; [eapply decide_sound; [exact related | apply tests] |].
       intros z (n & _ & tested). rewrite <- tested in rest. rewrite is_zero_eqb.
-      destruct (is_zero z).
-      + eexists. split; [exact merged | apply rest].
-      + eapply then_sound; [eapply IH; [exact merged | apply rounds] | easy |].
-        intros s' e' now_related now_same. now apply (IHc s' e' (step t)).
+      destruct (is_zero z); [now exists (state t) |].
+      eapply then_sound; [now apply (rounds t) | easy |].
+      intros s' e' now_related same. exact (IH s' _ (holds_but_for _ _ _ _ now_related same) rest).
   Qed.
 End Statements.
 
-Lemma with_variables_sound declared s e : holds declared s e -> forall xs next,
-  with_variables xs next e -> leaves (map declared xs) next (map (get s) xs).
+Lemma with_variables_sound ks : forall locals default s e next,
+  holds (fun x => nth x (ks ++ locals) default) s e -> with_variables (length ks) next e ->
+  leaves ks next s.
 Proof.
-  intros related. induction xs as [| x xs IH]; intros next.
+  induction ks as [| k ks IH]; intros locals default s e next related.
   - exists []. repeat split; [constructor | apply stores_nil | assumption].
-  - intros (d & [row valid]%related & (ds & others & stored & rest)%IH)%with_some_true.
-    exists (d :: ds). repeat split; [now constructor | now apply stores_cons | assumption].
+  - destruct e as [| [d |] e]; try easy. destruct (related O d eq_refl) as [row valid].
+    intros (ds & others & stored & rest)%(IH locals default (tl s)).
+    + exists (d :: ds). repeat split; [now constructor | | assumption].
+      apply stores_cons. now rewrite get_hd.
+    + intros x. rewrite get_tl. apply (related (S x)).
 Qed.
 
-Lemma nth_all {A} (first later : list A) default :
-  map (fun x => nth x (first ++ later) default) (seq 0 (length first)) = first.
+Lemma holds_arguments ks locals default s arguments count : typed ks arguments ->
+  stores s arguments ->
+  holds (fun x => nth x (ks ++ locals) default) s (map Some arguments ++ repeat None count).
 Proof.
-  induction first as [| a first IH]; [easy |]. cbn [length seq map].
-  rewrite <- seq_shift, map_map. cbn. now rewrite IH.
+  intros valid. revert s. induction valid as [| k d ks data first _ IH]; intros s stored x found.
+  - cbn [map app]. now rewrite nth_repeat.
+  - apply stores_cons in stored as [row others]. destruct x as [| x].
+    + rewrite <- get_hd. now intros [= <-].
+    + rewrite <- get_tl. now apply IH.
 Qed.
 
-Lemma stores_first count : forall s data, length data = count ->
-  stores (map (get s) (seq 0 count)) data -> stores s data.
+Theorem matches_implements size_bits fuel models callees f m tables locals :
+  32 <= size_bits <= 64 -> Forall2 (implements fuel) models callees ->
+  matches models f m tables locals -> implements fuel m (enter leak size_bits fuel callees f).
 Proof.
-  intros s data <- stored x d found. rewrite <- (stored x d found).
-  assert (x < length data)%nat by (apply nth_error_Some; congruence). unfold get at 2.
-  now rewrite (nth_indep _ _ (get s 0)), map_nth, seq_nth by now rewrite ?map_length, ?seq_length.
+  intros platform linked matching given arguments next valid stored condition.
+  apply if_done_require. intros _. eapply if_done_bind.
+  - apply (matching _ _ _ _ (statement_sound _ _ _ _ _ _ platform linked) valid condition).
+    now apply holds_arguments.
+  - intros [returned s] (e & related & rest). apply (with_variables_sound _ _ _ _ _ _ related).
+    now destruct returned.
 Qed.
 
-Theorem matches_implements size_bits fuel models callees f m locals :
-  32 <= size_bits <= 64 -> Forall2 (implements fuel) models callees -> matches models f m locals ->
-  implements fuel m (enter leak size_bits fuel callees f).
+(** The two models give the same, on arguments of their kinds. *)
+Definition refines (m other : model) : Prop :=
+  kinds m = kinds other /\
+  forall fuel given next, typed (kinds m) given -> before m fuel given next ->
+    before other fuel given next.
+
+Lemma matches_refined m other models f tables locals :
+  refines m other -> matches models f other tables locals -> matches models f m tables locals.
 Proof.
-  intros platform linked matching given arguments next valid stored condition%matching.
-  apply if_done_require. intros _.
-  eapply if_done_bind;
-    [eapply statement_sound; [exact platform | exact linked | | exact condition] |].
-  - intros x d found. split; [now apply stored |]. clear - valid found. revert x found.
-    induction valid as [| k ? ? ? first _ IH]; intros [| x]; try easy; [| apply IH].
-    now intros [= <-].
-  - intros [returned s] (e & related & rest). cbn [if_done fst snd] in *.
-    destruct (with_variables_sound _ _ _ related (seq 0 (length (kinds m))) next)
-      as (results & all & first & last); [now destruct returned |].
-    rewrite nth_all in all. exists results. repeat split; [assumption | | assumption].
-    revert first. apply stores_first. clear - all. induction all; cbn; congruence.
+  unfold matches. intros [<- implies] matching fuel later given next step valid condition.
+  now apply (matching fuel), implies.
 Qed.
 
 (** Each function, from that of number [i], matches its model, given the models before it. *)
@@ -254,9 +304,24 @@ Fixpoint all_match (all : list model) (i : nat) (fs : list function) (ms : list 
   match fs, ms with
   | [], [] => True
   | f :: fs, m :: ms =>
-      (exists locals, matches (firstn i all) f m locals) /\ all_match all (S i) fs ms
+      (exists tables locals, matches (firstn i all) f m tables locals) /\ all_match all (S i) fs ms
   | _, _ => False
   end.
+
+(** The same of those from number [i] on. It keeps a long module's lists out of the proof. *)
+Definition match_from (m : module) (all : list model) (i : nat) : Prop :=
+  all_match all i (skipn i (functions m)) (skipn i all).
+
+Lemma match_next m all i f model tables locals : matches (firstn i all) f model tables locals ->
+  (nth_error (functions m) i, nth_error all i) = (Some f, Some model) ->
+  match_from m all (S i) -> match_from m all i.
+Proof.
+  assert (first : forall A n (xs : list A) x,
+            nth_error xs n = Some x -> skipn n xs = x :: skipn (S n) xs).
+  { induction n as [| n IH]; intros [| y xs] x; try easy; [now intros [= ->] | apply IH]. }
+  intros matching [= function%first found%first] rest. unfold match_from. rewrite function, found.
+  split; [eauto | exact rest].
+Qed.
 
 (** Each function of a module implements its model, wherever the module may be built. *)
 Definition is_linked (m : module) (models : list model) : Prop :=
@@ -264,11 +329,11 @@ Definition is_linked (m : module) (models : list model) : Prop :=
     Forall2 (implements fuel) models (link leak size_bits fuel (functions m)).
 
 Theorem link_sound m ms : forallb (fun n => (32 <=? n) && (n <=? 64)) (size_widths m) = true ->
-  all_match ms 0 (functions m) ms -> is_linked m ms.
+  match_from m ms 0 -> is_linked m ms.
 Proof.
   rewrite forallb_forall. intros widths matching size_bits fuel built%widths.
   assert (platform : 32 <= size_bits <= 64) by lia. revert matching.
-  generalize (functions m). intros fs.
+  unfold match_from. cbn [skipn]. generalize (functions m). intros fs.
   enough (from : forall earlier callees, Forall2 (implements fuel) earlier callees ->
             all_match (earlier ++ ms) (length earlier) fs ms ->
             Forall2 (implements fuel) (earlier ++ ms)
@@ -277,7 +342,7 @@ Proof.
     by now apply (from [] []).
   revert ms. induction fs as [| f fs IH]; intros [| first ms] earlier callees linked; try easy.
   - now rewrite app_nil_r.
-  - intros [[locals matching] rest].
+  - intros [(tables & locals & matching) rest].
     rewrite firstn_app, Nat.sub_diag, firstn_all, firstn_O, app_nil_r in matching.
     change (first :: ms) with ([first] ++ ms) in *. rewrite app_assoc in *. apply IH.
     + apply Forall2_app; eauto using matches_implements.
