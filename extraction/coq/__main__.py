@@ -49,6 +49,13 @@ def totals(listed: Listed) -> dict[str, list[int]]:
     }
 
 
+def refuse_gaps(listed: Listed) -> None:
+    for title in PROPERTIES:
+        if gaps := [export for export in listed["export"] if export not in listed[title]]:
+            names = ", ".join(f"{name} in {file}" for file, name in gaps)
+            raise Rejected(f'the column "{title}" has a gap: {names}')
+
+
 def show(listed: Listed) -> None:
     functions = Table("File", "Function", *map(str.capitalize, PROPERTIES), box=box.SIMPLE)
     for export in listed["export"]:
@@ -74,7 +81,9 @@ def main() -> None:
     argparse.ArgumentParser(prog="python -m extraction.coq", description=__doc__).parse_args()
     print("Checking the proofs about the C. The first time takes some minutes.", file=sys.stderr)
     try:
-        show(verify(BUILD))
+        listed = verify(BUILD)
+        show(listed)
+        refuse_gaps(listed)
         show_others(BUILD)
     except ir.Refusal as refusal:
         sys.exit(f"{refusal.position}: error: {refusal.reason}")

@@ -1,18 +1,16 @@
-(** What `make verify` prints. An export gets into a column only beside the theorem that covers it.
-    *)
+(** What `make verify` prints. A column can be made only from the theorem that covers it. *)
 
-From Tacit Require Import Code.Theorems.
+From Tacit Require Import Code.Theorems Code.Checks.Signatures.
 From Tacit Require Code.Spec.Vectors Code.Spec.Witnesses Code.Spec.Sampled Code.Kernels.Witnesses.
 Open Scope string_scope.
 
-Definition column {property covered} (title : string) (_ : throughout property covered) :=
-  flat_map (fun listed => map (fun e => (title, file (fst listed), name e)) (snd listed)) covered.
+Definition listed (title : string) :=
+  flat_map (fun m => map (fun e => (title, file m, name e)) (exports m)) shipped.
 
-Definition exported :=
-  flat_map (fun m => map (fun e => ("export", file m, name e)) (exports m)) shipped.
+Definition column {property} (title : string) (_ : throughout property) := listed title.
 
 Definition table :=
-  (exported ++ column "constant time" takes_constant_time ++ column "safe" is_safe ++
+  (listed "export" ++ column "constant time" takes_constant_time ++ column "safe" is_safe ++
    column "equals the specification" equals_the_specification)%list.
 
 Set Printing Depth 1000000.
@@ -31,7 +29,8 @@ Definition vectors :=
    hmac_vectors, hkdf_vector, rfc8448_trace).
 Definition witnesses :=
   (small_noise, failed_reencryption, good_encapsulation_key, bad_encapsulation_key,
-   bad_decapsulation_key, sampled_matrix, extreme_coefficients, any_words, states_for).
+   bad_decapsulation_key, sampled_matrix, extreme_coefficients, any_words, states_for,
+   all_callable).
 Redirect "theorems" Print theorems.
 Redirect "vectors" Print vectors.
 Redirect "witnesses" Print witnesses.

@@ -6,17 +6,16 @@ From Tacit Require Code.Checks.PortableSafety Code.Checks.GroupSafety Code.Check
 From Tacit Require Code.Checks.Avx2Safety Code.Checks.Avx512Safety Code.Checks.ShaNiSafety.
 From Tacit Require Code.Checks.Sha384Safety.
 From Tacit Require Code.Composed.Kem Code.Composed.Schedules Generated.GroupComposition.
+From Tacit Require Code.Composed.Avx512 Code.Composed.Avx2 Code.Composed.JasminSchedules.
 From Tacit Require Code.Kernels.Avx2Ntt Code.Kernels.Avx2Keccak.
 From Tacit Require Code.Models.Check Generated.ScheduleInstances.
 
-(** The property holds of these exports of these modules. *)
-Definition throughout (property : module -> export -> Prop) : list (module * list export) -> Prop :=
-  Forall (fun listed => Forall (property (fst listed)) (snd listed)).
+(** The property holds of every export of every module. *)
+Definition throughout (property : module -> export -> Prop) : Prop :=
+  Forall (fun m => Forall (property m) (exports m)) shipped.
 
-Definition everything : list (module * list export) := map (fun m => (m, exports m)) shipped.
-
-Theorem takes_constant_time : throughout constant_time everything.
-Proof. unfold throughout, everything. rewrite Forall_map. exact Checks.Secrecy.all. Qed.
+Theorem takes_constant_time : throughout constant_time.
+Proof. exact Checks.Secrecy.all. Qed.
 
 (** So two calls that differ only in secrets, that finish, and that declassify the same values, take
     the same branches and touch the same addresses. *)
@@ -29,37 +28,34 @@ Corollary same_trace m e size_bits fuel s1 s2 final1 final2 :
   trace r1 = trace r2 /\ same_public e final1 final2.
 Proof. intros constant inputs. now apply Alike.alike_traces, constant. Qed.
 
-Definition claimed_safe : list (module * list export) :=
-  [ (MlkemPortable.code, PortableSafety.claimed);
-    (Groups.code, GroupSafety.claimed);
-    (KeySchedules.code, ScheduleSafety.claimed);
-    (MlkemAvx2.code, Avx2Safety.claimed);
-    (MlkemAvx512.code, Avx512Safety.claimed);
-    (Sha256Shani.code, ShaNiSafety.claimed);
-    (Sha384Avx2.code, Sha384Safety.claimed) ].
-
-Theorem is_safe : throughout safe_everywhere claimed_safe.
+Theorem is_safe : throughout safe_everywhere.
 Proof.
-  exact (Forall_cons (_, _) PortableSafety.all (Forall_cons (_, _) GroupSafety.all
-        (Forall_cons (_, _) ScheduleSafety.all (Forall_cons (_, _) Avx2Safety.all
-        (Forall_cons (_, _) Avx512Safety.all (Forall_cons (_, _) ShaNiSafety.all
-        (Forall_cons (_, _) Sha384Safety.all (Forall_nil _)))))))).
+  exact (Forall_cons _ PortableSafety.all (Forall_cons _ GroupSafety.all
+        (Forall_cons _ ScheduleSafety.all (Forall_cons _ Avx512Safety.all
+        (Forall_cons _ Avx2Safety.all (Forall_cons _ ShaNiSafety.all
+        (Forall_cons _ Sha384Safety.all (Forall_nil _)))))))).
 Qed.
 
-(** Each export of the portable code leaves what hacspec/spec gives. Exports/ states that for ML-KEM
-    and the running transcript. Any other export [computes] its namesake (Link/Specified.v). *)
+(** Each export leaves what hacspec/spec gives. Exports/ states that for ML-KEM, the running
+    transcript and the Jasmin key schedules. Any other export [computes] its namesake
+    (Link/Specified.v). *)
 Definition specified : Calls.claims :=
   Exports.Kem.kem_claims ++ GroupComposition.namesakes ++
-  Transcript.transcript_claims ++ ScheduleComposition.namesakes.
+  (Transcript.transcript_claims ++ ScheduleComposition.namesakes) ++
+  KemAvx512.avx512_claims ++ KemAvx2.avx2_claims ++
+  Exports.JasminSchedules.jasmin_schedule_claims.
 
-Theorem equals_the_specification : throughout (Calls.meets specified)
-  (map (fun m => (m, exports m)) [MlkemPortable.code; Groups.code; KeySchedules.code]).
+Theorem equals_the_specification : throughout (Calls.meets specified).
 Proof.
-  refine (Forall_cons _ _ (Forall_cons _ _ (Forall_cons _ _ (Forall_nil _))));
-    cbv beta iota delta [fst snd specified].
+  unfold throughout, shipped, specified.
+  repeat lazymatch goal with |- Forall _ (_ :: _) => apply Forall_cons end; [.. | apply Forall_nil].
   - apply Rules.meets_left, Composed.Kem.all.
   - apply Rules.meets_right, Rules.meets_left, Rules.all_meet; [exact GroupComposition.all | easy].
-  - apply Rules.meets_right, Rules.meets_right, Schedules.all.
+  - do 2 apply Rules.meets_right. apply Rules.meets_left, Schedules.all.
+  - do 3 apply Rules.meets_right. apply Rules.meets_left, Composed.Avx512.all.
+  - do 4 apply Rules.meets_right. apply Rules.meets_left, Composed.Avx2.all.
+  - do 5 apply Rules.meets_right. exact Composed.JasminSchedules.sha256_all.
+  - do 5 apply Rules.meets_right. exact Composed.JasminSchedules.sha384_all.
 Qed.
 
 (** * The vector kernels. Kernels/Statements.v defines each word of these statements. *)

@@ -49,11 +49,12 @@ Redirect "table" Eval vm_compute in filter (fun '(title, file, name) => negb (
 """
 
 
-def test_the_table_marks_exactly_what_coq_lists(tree):
+def test_a_gap_is_shown_and_fails_the_command(tree):
     gap = ("sha256_shani.inc", "hash_digest")
     tree.write(REPORT, tree.read(REPORT) + WITH_A_GAP % gap[1])
     done = tree.verify()
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 1
+    assert done.stderr.endswith('"constant time" has a gap: hash_digest in sha256_shani.inc\n')
     lines = [line.split() for line in done.stdout.splitlines() if ".inc" in line]
     rows = {(file, name): marks for file, name, *marks in lines if not name.isdigit()}
     sums = {file: list(map(int, counts)) for file, *counts in lines if counts[0].isdigit()}
@@ -78,3 +79,4 @@ def test_the_docs_claim_exactly_that_table():
     rows = re.findall(r"(?m)^\| `(\w+\.inc)` \|(.*)\|$", page)
     claimed = {file: [int(count) for count in counts.split("|")] for file, counts in rows}
     assert claimed == totals(verify(BUILD))
+    assert all(len(set(counts)) == 1 for counts in claimed.values())

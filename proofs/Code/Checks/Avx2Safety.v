@@ -3,12 +3,10 @@
 From Tacit Require Import Code.Symbolic.Soundness Code.Checks.Claims.
 From Tacit Require Import Generated.MlkemAvx2 Generated.MlkemAvx2Contracts.
 
-Definition claimed : list export := exports code.
-
-Lemma safe_64 : Forall (safe 64 code) claimed.
+Lemma safe_64 : Forall (safe 64 code) (exports code).
 Proof.
   apply (no_refusals_sound _ _ annotations). vm_cast_no_check (eq_refl (@nil (string * string))).
 Qed.
 
-Lemma all : Forall (safe_everywhere code) claimed.
+Lemma all : Forall (safe_everywhere code) (exports code).
 Proof. apply on_each_width. exact (Forall_cons 64 safe_64 (Forall_nil _)). Qed.

@@ -1,4 +1,4 @@
-(** Ways to say which exports of a module a theorem is about, and to join such theorems. *)
+(** Ways to join theorems about the safety of exports. *)
 
 From Tacit Require Export Code.Semantics.Safe.
 

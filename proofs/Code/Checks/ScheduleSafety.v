@@ -3,15 +3,13 @@
 From Tacit Require Import Code.Symbolic.Soundness Code.Checks.Claims.
 From Tacit Require Import Generated.KeySchedules Generated.KeySchedulesContracts.
 
-Definition claimed : list export := exports code.
-
-Lemma safe_32 : Forall (safe 32 code) claimed.
+Lemma safe_32 : Forall (safe 32 code) (exports code).
 Proof. apply (no_refusals_sound _ _ annotations). vm_compute. reflexivity. Qed.
 
-Lemma safe_64 : Forall (safe 64 code) claimed.
+Lemma safe_64 : Forall (safe 64 code) (exports code).
 Proof. apply (no_refusals_sound _ _ annotations). vm_compute. reflexivity. Qed.
 
-Lemma all : Forall (safe_everywhere code) claimed.
+Lemma all : Forall (safe_everywhere code) (exports code).
 Proof.
   apply on_each_width. exact (Forall_cons 32 safe_32 (Forall_cons 64 safe_64 (Forall_nil _))).
 Qed.

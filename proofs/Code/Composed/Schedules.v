@@ -37,7 +37,7 @@ Ltac run bits pack same starts updates digests :=
     repeat match goal with
     | all : is_state _ _ |- _ => hnf in all
     | all : Forall2 _ _ _ |- _ => inversion all; clear all; subst
-    | one : has_kind _ ?d |- _ => is_var d; destruct d; [| destruct (its_shape _ _ one)]
+    | one : has_kind _ ?d |- _ => is_var d; destruct d; [| destruct (its_shape _ _ one) ..]
     end;
     apply (ultimately_so _ _ (agree_ultimately _ _ _ starts)); stands
   | intros ? s count message (valid & hash & block & length & -> & related) given;

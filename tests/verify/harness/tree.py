@@ -6,8 +6,11 @@ import sys
 from dataclasses import replace
 from functools import cache
 
+from extraction import pipeline
 from extraction.coq.__main__ import BUILD, verify
 from extraction.coq.build import compile_files, sources
+from extraction.coq.gallina import print_functions
+from extraction.coq.modules import file_name
 from extraction.pipeline import FRONT_ENDS, ROOT
 from extraction.walk import callees
 from tests.code.harness.build import need
@@ -19,6 +22,13 @@ def _verified():
     need("coqc")
     verify(BUILD)
     return BUILD
+
+
+@cache
+def _unchanged():
+    """The modules and the Coq files of the tree as it stands."""
+    modules = pipeline.modules()
+    return modules, sources(ROOT, modules)
 
 
 def cut_down(module, export):
@@ -54,6 +64,16 @@ class Tree:
 
     def compile(self, modules, *targets):
         compile_files(self.build, sources(self.root, modules), *targets)
+
+    def compile_gallina(self, modules, *targets):
+        """For proofs on the Gallina alone: prints only that, of the modules that have changed."""
+        unchanged, files = _unchanged()
+        printed = {
+            f"Generated/{file_name(module)}Gallina.v": print_functions(module)
+            for module in modules
+            if module not in unchanged
+        }
+        compile_files(self.build, files | printed, *targets)
 
     def verify(self):
         command = [sys.executable, "-m", "extraction.coq"]
