@@ -23,7 +23,7 @@ Definition theorems :=
    schedules_give_the_bytes, schedules_give_the_terms,
    ntt_multiplies, ntt_is_inverted, decoding_undoes_encoding, encoding_undoes_decoding,
    compression_error_is_bounded, decapsulation_finds_the_secret, rejection_is_implicit,
-   modulus_check_is_exact, hash_check_is_exact).
+   modulus_check_is_exact, hash_check_is_exact, Rejection.sample_ntt_is_first_accepted).
 Definition vectors :=
   (ml_kem_512_vector, ml_kem_768_vector, ml_kem_1024_vector, sha3_vectors, sha2_vectors,
    hmac_vectors, hkdf_vector, rfc8448_trace).

@@ -14,7 +14,8 @@ Proof.
   rewrite <- (map_nth (fun v => lane 64 v w)). unfold lane at 3. now rewrite Z.shiftr_0_l.
 Qed.
 
-Lemma permuted_word s i : array_of 25 (2 ^ 64) s -> 0 <= i < 25 -> 0 <= item (keccak_f s) i < 2 ^ 64.
+Lemma permuted_word s i : array_of 25 (2 ^ 64) s -> 0 <= i < 25 ->
+  0 <= item (keccak_f s) i < 2 ^ 64.
 Proof.
   intros valid inside. unfold keccak_f, as_words. rewrite item_tabulate by assumption.
   change (as_sheets s) with (grid (fun x y => item s (x + 5 * y))).

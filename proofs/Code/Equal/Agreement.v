@@ -10,12 +10,6 @@ Definition agree {A B} (R : A -> B -> Prop) (a : nat -> A) (b : nat -> B) : Prop
 Definition both {A B A' B'} (R : A -> A' -> Prop) (S : B -> B' -> Prop) p p' : Prop :=
   R (fst p) (fst p') /\ S (snd p) (snd p').
 
-Lemma agree_equal {A} (a b : nat -> A) :
-  agree eq a b -> exists enough, forall fuel, (enough <= fuel)%nat -> a fuel = b fuel.
-Proof.
-  intros (x & y & enough & <- & stable). exists enough. now intros fuel [-> ->]%stable.
-Qed.
-
 Lemma agree_value {A B} (R : A -> B -> Prop) x y : R x y -> agree R (fun _ => x) (fun _ => y).
 Proof. now exists x, y, O. Qed.
 

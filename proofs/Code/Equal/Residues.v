@@ -1,5 +1,5 @@
-(** Defines how the shipped polynomials, whose coefficients are signed and reduced only now and then,
-    stand for those of the specification.
+(** Defines how the shipped polynomials, whose coefficients are signed and reduced only now and
+    then, stand for those of the specification.
     Trusted: this file holds definitions only. *)
 
 From Tacit Require Export Code.Spec.Meaning.

@@ -119,26 +119,31 @@ Section EachHash.
          (fun fuel => [either hkdf_expand_sha256 hkdf_expand_sha384 fuel old key info]) m e);
     named "hkdf_expand_label" (expands_label (up_to 255)
        (either hkdf_expand_label_sha256 hkdf_expand_label_sha384));
-    named "tls13_exporter" (expands_label is_input (either tls13_exporter_sha256 tls13_exporter_sha384));
+    named "tls13_exporter" (expands_label is_input
+       (either tls13_exporter_sha256 tls13_exporter_sha384));
     named "tls13_finished" (fun m e => forall old key transcript,
        is_digest old -> is_digest key -> is_digest transcript -> gives [old; key; transcript]
-         (fun fuel => [either tls13_finished_sha256 tls13_finished_sha384 fuel key transcript]) m e);
+         (fun fuel => [either tls13_finished_sha256 tls13_finished_sha384 fuel key transcript])
+         m e);
     named "tls13_next_traffic_secret" (fun m e => forall old secret,
        is_digest old -> is_digest secret -> gives [old; secret] (fun fuel =>
          [either tls13_next_traffic_secret_sha256 tls13_next_traffic_secret_sha384 fuel secret])
        m e);
     named "tls13_resumption_psk" (fun m e => forall old secret nonce,
-       is_digest old -> is_digest secret -> up_to 255 nonce -> gives [old; secret; nonce] (fun fuel =>
+       is_digest old -> is_digest secret -> up_to 255 nonce ->
+       gives [old; secret; nonce] (fun fuel =>
          [either tls13_resumption_psk_sha256 tls13_resumption_psk_sha384 fuel secret nonce]) m e);
     named "steps_traffic_keys" (fun m e => forall key iv secret,
        is_output key -> is_output iv -> is_digest secret -> gives [key; iv; secret] (fun fuel =>
-         let both := either steps_traffic_keys_sha256 steps_traffic_keys_sha384 fuel key iv secret in
+         let both := either steps_traffic_keys_sha256 steps_traffic_keys_sha384
+                       fuel key iv secret in
          [fst both; snd both]) m e);
     named "steps_semistatic_verify" (fun m e => forall old shared transcript,
        is_digest old -> is_input shared -> is_digest transcript -> gives [old; shared; transcript]
          (fun fuel => [either steps_semistatic_verify_sha256 steps_semistatic_verify_sha384
                          fuel shared transcript]) m e);
-    named "tls13_early_secret" (starts l (either tls13_early_secret_sha256 tls13_early_secret_sha384));
+    named "tls13_early_secret" (starts l
+       (either tls13_early_secret_sha256 tls13_early_secret_sha384));
     named "tls13_early_secret" (starts l (either pdk_early_secret_sha256 pdk_early_secret_sha384));
     named "steps_handshake" (exchanges l (is_at l)
        (either steps_handshake_sha256 steps_handshake_sha384));

@@ -16,7 +16,8 @@ Section Bytes.
     apply (for_each_invariant (fun i b => b = splice a 0 (slice new 0 (16 * i)))).
     - arith.
     - now rewrite slice_none, splice_none.
-    - intros i ? inside ->. rewrite each, splice_more, (slice_more new 0) by side. do 2 f_equal. lia.
+    - intros i ? inside ->. rewrite each, splice_more, (slice_more new 0) by side. do 2 f_equal.
+      lia.
   Qed.
 
   Lemma vectors_copied count n text a : is_bytes n text -> n = 16 * count -> n <= len a ->
@@ -38,7 +39,9 @@ Section Bytes.
   Qed.
 
   Theorem block_is_cleared block : len block = BLOCK -> clear_block block = filled BLOCK 0.
-  Proof. intros size. unfold_code clear_block. cbv zeta. now rewrite vectors_cleared, size by side. Qed.
+  Proof.
+    intros size. unfold_code clear_block. cbv zeta. now rewrite vectors_cleared, size by side.
+  Qed.
 
   Theorem digest_is_copied old digest :
     len old = DIGEST -> is_bytes DIGEST digest -> copy_digest old digest = digest.
@@ -77,7 +80,8 @@ Section Bytes.
                    0 <= more <= total /\ total - more < size.
     Proof.
       intros positive some inside near.
-      destruct (for_each_invariant (fun i s => exists more, s = copying more /\ 0 <= more <= total /\
+      destruct (for_each_invariant (fun i s => exists more, s = copying more /\
+        0 <= more <= total /\
         total - more < size * (rounds - i + 1)) rounds (copy_step size) (copying n))
         as (more & after & bounds); [easy | exists n; split; [easy | lia] | |].
       - intros i ? early (more & -> & within & close). unfold copy_step, copying.

@@ -3,7 +3,8 @@
 
 From Tacit Require Export Code.Schedules.Hmac.
 
-Lemma item_app a b k : 0 <= k -> item (a ++ b) k = if k <? len a then item a k else item b (k - len a).
+Lemma item_app a b k : 0 <= k -> item (a ++ b) k =
+  if k <? len a then item a k else item b (k - len a).
 Proof.
   intros some. with_strategy transparent [item] unfold item, len.
   destruct (Z.ltb_spec k (Z.of_nat (length a))); [apply app_nth1 | rewrite app_nth2; f_equal]; lia.
@@ -19,7 +20,10 @@ Qed.
 
 Lemma slide_item p : 0 <= p < 48 ->
   item Ni.SLIDE p = if (16 <=? p) && (p <? 32) then p - 16 else 128.
-Proof. intros inside. now rewrite <- (item_tabulate 48 (fun p => if _ && (p <? 32) then p - 16 else _) p). Qed.
+Proof.
+  intros inside. now rewrite <-
+    (item_tabulate 48 (fun p => if _ && (p <? 32) then p - 16 else _) p).
+Qed.
 
 Lemma lane_slid text start p j : bytes text -> 0 <= start -> 0 <= p <= 32 -> 0 <= j < 16 ->
   lane 8 (compute VPSHUFB_128 [from_digits 8 (slice text start 16);
@@ -58,7 +62,9 @@ Section Derive.
   Context {S : setting}.
 
   Lemma spare_in_block n : 0 <= n <= FITTING -> spare (BLOCK + n) = FITTING - n.
-  Proof. intros short. rewrite (spare_after (filled BLOCK 0)); [| apply block_is_whole |]; side. Qed.
+  Proof.
+    intros short. rewrite (spare_after (filled BLOCK 0)); [| apply block_is_whole |]; side.
+  Qed.
 
   Lemma first_block_is_bytes size letters context :
     bytes letters -> bytes context -> len letters <= 13 -> len context <= DIGEST ->
@@ -122,7 +128,8 @@ Section Derive.
         assert (lane_or : forall a b, lane 8 (Z.lor a b) j = Z.lor (lane 8 a j) (lane 8 b j))
           by (intros; unfold lane, low_bits; now rewrite Z.shiftr_lor, Z.land_lor_distr_l).
         rewrite lane_or, lane_slid by side. fold window. clearbody window. f_equal.
-        destruct window; [| easy]. destruct (Z.ltb_spec (16 * i + j) (16 + shift)); [| f_equal]; lia.
+        destruct window; [| easy].
+        destruct (Z.ltb_spec (16 * i + j) (16 + shift)); [| f_equal]; lia.
       - clearbody window. destruct window; [rewrite item_beyond by side; destruct (_ <? _) |];
           now rewrite Z.lor_0_r.
       - clearbody window.
@@ -142,7 +149,8 @@ Section Derive.
       intros j inside. change (for_each 1 3 ?body ?state) with (body 2 (body 1 state)).
       rewrite item_of_digits, !lane_slide by easy. cbn [snd].
       rewrite lane_from_digits, !item_slice, low_bits_small by (lia || now apply byte_item).
-      transitivity (Z.lor (item (before ++ filled DIGEST 0 ++ after) (16 * i + j)) (shown (16 * i + j))).
+      transitivity (Z.lor (item (before ++ filled DIGEST 0 ++ after) (16 * i + j))
+        (shown (16 * i + j))).
       - rewrite (proj2 (Z.ltb_lt (16 * 1 - _ + _) _)), (proj2 (Z.leb_le _ (16 * 2 - _ + _))) by lia.
         destruct (Z.leb_spec 16 (16 * 1 - shift + j)), (Z.ltb_spec (16 * 2 - shift + j) 32);
           cbn [andb]; rewrite ?Z.lor_0_r; (reflexivity || lia).
@@ -176,16 +184,20 @@ Section Derive.
     revert fixed. unfold first_block, Ni.HEADER. cbv zeta.
     rewrite !context_within, len_filled, (proj1 array) by side. intros fixed.
     rewrite <- (vector_is_slid transcript (9 + n + 1 - 16) array) with (part := part) by side.
-    set (slid := for_each 1 3 (slide _ _ _) _). change (for_each 1 3 _ _) with slid. now destruct slid.
+    set (slid := for_each 1 3 (slide _ _ _) _). change (for_each 1 3 _ _) with slid.
+    now destruct slid.
   Qed.
 
   (** * Blocks side by side *)
 
   Lemma blocks_are_put count make make' a b : writes make a -> writes make' b -> 2 <= count ->
-    let first := splice (filled (count * BLOCK) 0) 0 (make (slice (filled (count * BLOCK) 0) 0 BLOCK)) in
-    splice first BLOCK (make' (slice first BLOCK BLOCK)) = splice (filled (count * BLOCK) 0) 0 (a ++ b).
+    let first := splice (filled (count * BLOCK) 0) 0
+      (make (slice (filled (count * BLOCK) 0) 0 BLOCK)) in
+    splice first BLOCK (make' (slice first BLOCK BLOCK)) =
+      splice (filled (count * BLOCK) 0) 0 (a ++ b).
   Proof.
-    intros [size made] [size' made'] many. assert (2 * BLOCK <= count * BLOCK) by (pose proof sizes; nia).
+    intros [size made] [size' made'] many.
+    assert (2 * BLOCK <= count * BLOCK) by (pose proof sizes; nia).
     cbv zeta. rewrite made, made', splice_more; [reflexivity | ..];
       rewrite ?len_of_slice, ?len_splice; side.
   Qed.
@@ -198,12 +210,14 @@ Section Derive.
     destruct first, second. apply splice_all. side.
   Qed.
 
-  Lemma three_blocks {make make' make'' a b c} : writes make a -> writes make' b -> writes make'' c ->
+  Lemma three_blocks {make make' make'' a b c} : writes make a -> writes make' b ->
+    writes make'' c ->
     let first := splice (filled (3 * BLOCK) 0) 0 (make (slice (filled (3 * BLOCK) 0) 0 BLOCK)) in
     let second := splice first BLOCK (make' (slice first BLOCK BLOCK)) in
     splice second (2 * BLOCK) (make'' (slice second (2 * BLOCK) BLOCK)) = a ++ b ++ c.
   Proof.
-    intros first second [size made]. cbv zeta. rewrite (blocks_are_put 3 _ _ _ _ first second) by easy.
+    intros first second [size made]. cbv zeta.
+    rewrite (blocks_are_put 3 _ _ _ _ first second) by easy.
     destruct first, second. rewrite made, splice_more, splice_all, app_assoc; [reflexivity | ..];
       rewrite ?len_of_slice, ?len_splice; side.
   Qed.

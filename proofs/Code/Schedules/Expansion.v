@@ -192,12 +192,14 @@ Section Labels.
       0 (9 + len label + 1 + len context))).
     - unfold header. rewrite Z.sub_add. for_each_hash; reflexivity.
     - f_equal. rewrite Z.add_simpl_l, (proj1 array), low_bits_small by arith.
-      apply (opens_first 514); [| arith]. unfold hkdf_label. rewrite (app_assoc _ [_] context : _ ++ _ :: _ = _).
+      apply (opens_first 514); [| arith]. unfold hkdf_label.
+      rewrite (app_assoc _ [_] context : _ ++ _ :: _ = _).
       apply opens_splice; [apply opens_update; [apply opens_splice | ..] | ..]; try side.
       split; [side | eauto].
   Qed.
 
-  Theorem derived_is : derived key label context = hmac key (hkdf_label DIGEST label context ++ [1]).
+  Theorem derived_is : derived key label context =
+    hmac key (hkdf_label DIGEST label context ++ [1]).
   Proof.
     transitivity (expand_label (filled DIGEST 0) key label context); [for_each_hash; reflexivity |].
     pose proof (bytes_hkdf_label DIGEST). rewrite (expand_label_is DIGEST), expanded_short by side.

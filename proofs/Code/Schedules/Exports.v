@@ -92,7 +92,8 @@ Section Exports.
       as (spoiled & -> & _); [side .. |].
   Qed.
 
-  Theorem resumption_psk_is old secret nonce : is_digest old -> is_digest secret -> up_to 255 nonce ->
+  Theorem resumption_psk_is old secret nonce : is_digest old -> is_digest secret ->
+    up_to 255 nonce ->
     tls13_resumption_psk old secret nonce = derived secret TEXT_RESUMPTION nonce.
   Proof.
     export tls13_resumption_psk. unwrap.
@@ -118,14 +119,16 @@ Section Exports.
     fold (hkdf_label DIGEST label (sha [])) in *.
     destruct (label_is_derived secret label (sha []) full) with (old := filled DIGEST 0)
       as (spoiled & -> & array); [side .. |].
-    assert (next : is_bytes DIGEST (derived secret label (sha []))) by (apply derived_is_bytes; side).
+    assert (next : is_bytes DIGEST (derived secret label (sha [])))
+      by (apply derived_is_bytes; side).
     pose proof (sha_is_bytes context ltac:(side)) as digest. rewrite prepare_is, hash_is by side.
     assert (named : spells Ni.EXPORTER 8 TEXT_EXPORTER) by spelled. clear text full begun labelled.
     destruct (label_is_put spoiled (len old) _ _ _ array named) as (text & -> & begun).
     destruct named as [letters size].
     destruct (digest_is_put _ _ (sha context) begun) as (full & -> & labelled); [side .. |].
     fold (hkdf_label (len old) TEXT_EXPORTER (sha context)) in *.
-    now destruct (label_is_expanded (derived secret label (sha [])) TEXT_EXPORTER (sha context) full)
+    now destruct (label_is_expanded (derived secret label (sha [])) TEXT_EXPORTER
+      (sha context) full)
       with (old := old) as (last & -> & _); [side .. |].
   Qed.
 
@@ -200,7 +203,8 @@ Section Exports.
 
   (** Both traffic secrets of the stage that [secret] starts, and a state that is past it. *)
   Definition enters (secret client server transcript : list Z) result : Prop :=
-    exists next, result = (derived secret client transcript, derived secret server transcript, next) /\
+    exists next, result = (derived secret client transcript, derived secret server transcript,
+      next) /\
                  is_past l next secret.
 
   Lemma enters_with client server old spent salt shared transcript label label' n a b :
@@ -213,7 +217,8 @@ Section Exports.
        (client, server, state)).
   Proof.
     intros. pose proof (hmac_is_bytes salt shared ltac:(side) ltac:(side)) as secret.
-    rewrite mac_is, stage_is_entered with (a := a) (b := b) by side. eexists. split; [reflexivity |].
+    rewrite mac_is, stage_is_entered with (a := a) (b := b) by side. eexists.
+    split; [reflexivity |].
     apply is_past_is. split; [side |]. split; [apply salt_is_bytes; side | reflexivity].
   Qed.
 

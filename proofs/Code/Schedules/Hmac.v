@@ -180,7 +180,8 @@ Section Hmac.
       rewrite total, low_bits_small in more by side. specialize (early more). split; [lia |].
       pose proof (T_is_bytes key info key_bytes small n ltac:(lia)) as earlier.
       rewrite chain_after_copied by assumption. set (start := if negb _ then _ else _).
-      assert (exists next, start = (next, BLOCK + len (T key info n)) /\ len (T key info n) <= DIGEST /\
+      assert (exists next, start = (next, BLOCK + len (T key info n)) /\
+        len (T key info n) <= DIGEST /\
                 buffers (inner_start key ++ T key info n) next) as (next & -> & part & kept).
       { subst start. destruct (Z.eqb_spec done 0), (Z.eqb_spec n 0); try lia; cbn [negb].
         - subst n. rewrite T_first, app_nil_r, Z.add_0_r. exists buffer.
@@ -192,7 +193,8 @@ Section Hmac.
       clear last begun earlier array. unfold chain_after at 1.
       rewrite <- (value_after_rest _ (T key info n) inner_is_whole) by side.
       fold (chain_after (inner_start key ++ T key info n)).
-      edestruct (text_is_added _ next (BLOCK + len (T key info n)) info kept) as (longer & -> & added);
+      edestruct (text_is_added _ next (BLOCK + len (T key info n)) info kept)
+        as (longer & -> & added);
         [side .. |].
       rewrite (low_bits_small 8), <- (low_bits_small 64 (BLOCK - 1)), low_bits_held by side. unwrap.
       destruct (buffers_byte _ _ (n + 1) added) as [counted value]; [side |].

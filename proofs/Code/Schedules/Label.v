@@ -51,7 +51,8 @@ Section Writing.
     set (copied := for_each _ _ _ _).
     assert (exists n, copied = splice text (DIGEST + 8) (slice label 0 n) /\ 0 <= n <= 16 * 16 /\
                       (n = 16 * 16 \/ len letters < n)) as (n & -> & inside & enough).
-    { apply (for_each_invariant (fun i a => exists n, a = splice text (DIGEST + 8) (slice label 0 n) /\
+    { apply (for_each_invariant (fun i a => exists n,
+        a = splice text (DIGEST + 8) (slice label 0 n) /\
         0 <= n <= 16 * i /\ (n = 16 * i \/ len letters < n))); [easy | |].
       - exists 0. rewrite slice_none, splice_none. split; [easy | lia].
       - intros i ? early (n & -> & inside & enough). unwrap.
@@ -102,7 +103,8 @@ Section Writing.
     - intros k [a done] some [-> late] more%Z.ltb_lt. split; [lia |]. unwrap. split; [| side].
       assert (len (splice text (DIGEST + len info + 1) (slice context 0 done)) = TEXT)
         by (rewrite len_splice; side).
-      now rewrite span_is_read, Z.sub_0_r, splice_within, splice_more, (slice_more context 0) by side.
+      now rewrite span_is_read, Z.sub_0_r, splice_within, splice_more, (slice_more context 0)
+        by side.
     - intros k [a done] (some & [-> late] & ended%Z.ltb_ge). rewrite slice_all by assumption.
       eexists. split; [f_equal; side |]. rewrite (app_assoc info [_] context : _ ++ _ :: _ = _).
       apply part_is_put; side.
@@ -138,7 +140,8 @@ Section Expanding.
     intros size so_far few begun. unfold_code next_block. cbv zeta. unwrap.
     set (first := if done =? 0 then _ else _).
     assert (exists skipped next, first = (len skipped, next) /\ len skipped + len (T n) = DIGEST /\
-              opens TEXT ((skipped ++ T n ++ info) ++ [n]) next) as (skipped & next & -> & room & kept).
+              opens TEXT ((skipped ++ T n ++ info) ++ [n]) next)
+      as (skipped & next & -> & room & kept).
     { subst first. unfold ready in so_far. destruct (Z.eqb_spec done 0), (Z.eqb_spec n 0); try lia.
       - subst n. destruct so_far as (room & size' & so_far). exists room. eexists.
         rewrite T_first, size', app_nil_l. split; [reflexivity |].
@@ -159,7 +162,8 @@ Section Expanding.
       by (apply (opens_splice_part _ _ _ _ (BLOCK + 16)); [| apply pad_is | ..]; side).
     clearbody full. clear kept.
     loop_with (fun k '(chain, start, hashed) => exists w,
-      chain = chain_after w /\ hashed = len m - len w + BLOCK /\ start = len skipped + len w - BLOCK /\
+      chain = chain_after w /\ hashed = len m - len w + BLOCK /\
+      start = len skipped + len w - BLOCK /\
       k + BLOCK <= len w < len m + BLOCK - FITTING /\ located TEXT m w full start).
     - exists (inner_start key). do 4 (split; [side |]). split; [now apply inner_is_whole |].
       exists skipped, (T n ++ info ++ [n + 1] ++ padding (len m)). split; [reflexivity |].

@@ -10,9 +10,6 @@ Section Parts.
   Implicit Types (a part : list A).
   Local Transparent slice splice update filled.
 
-  Lemma len_nil : len (@nil A) = 0.
-  Proof. reflexivity. Qed.
-
   Lemma len_cons x a : len (x :: a) = 1 + len a.
   Proof. apply (len_app [x]). Qed.
 
@@ -67,7 +64,8 @@ Section Parts.
     now rewrite skipn_app, skipn_all, Nat.sub_diag.
   Qed.
 
-  Lemma splice_first old rest part : len part = len old -> splice (old ++ rest) 0 part = part ++ rest.
+  Lemma splice_first old rest part : len part = len old -> splice (old ++ rest) 0 part =
+    part ++ rest.
   Proof. now apply (splice_middle []). Qed.
 
   Lemma splice_all a part : len part = len a -> splice a 0 part = part.
@@ -194,13 +192,11 @@ Proof. now intros [array _]. Qed.
 Lemma opens_nil n a : is_bytes n a -> opens n [] a.
 Proof. split; [| exists a]; easy. Qed.
 
-Lemma opens_itself n a : is_bytes n a -> opens n a a.
-Proof. split; [| exists []; rewrite app_nil_r]; easy. Qed.
-
 Lemma opens_less n first more a : opens n (first ++ more) a -> opens n first a.
 Proof. intros (array & rest & ->). split; [assumption |]. rewrite <- app_assoc. eauto. Qed.
 
-Lemma opens_any n a k : is_bytes n a -> 0 <= k <= n -> exists first, len first = k /\ opens n first a.
+Lemma opens_any n a k : is_bytes n a -> 0 <= k <= n -> exists first, len first = k /\
+  opens n first a.
 Proof.
   intros array inside. destruct (cut a k) as (first & rest & -> & size); [destruct array; lia |].
   exists first. unfold opens. eauto.
@@ -240,7 +236,8 @@ Lemma opens_update n first a i x :
 Proof.
   intros so_far small placed fits. pose proof (opens_len _ _ _ so_far).
   pose proof (len_nonnegative first). rewrite update_as_splice by lia.
-  apply opens_splice; [| exact (bytes_cons _ _ small bytes_nil) | | change (len [x]) with 1; lia]; assumption.
+  apply opens_splice; [| exact (bytes_cons _ _ small bytes_nil) | | change (len [x]) with 1; lia];
+    assumption.
 Qed.
 
 Lemma opens_slice n first part a start k :
@@ -251,7 +248,10 @@ Lemma opens_first n part a k : opens n part a -> len part = k -> slice a 0 k = p
 Proof. intros so_far. now apply (opens_slice n []). Qed.
 
 Lemma opens_all n first a : opens n first a -> len first = n -> a = first.
-Proof. intros so_far size. rewrite <- (opens_first _ _ _ _ so_far size), slice_whole; [easy | apply so_far]. Qed.
+Proof.
+  intros so_far size. rewrite <- (opens_first _ _ _ _ so_far size), slice_whole;
+    [easy | apply so_far].
+Qed.
 
 (** * Bounds *)
 

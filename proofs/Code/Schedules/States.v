@@ -36,7 +36,8 @@ Section States.
   Context {S : setting} {C : contracts}.
   Notation l := (layout_of chosen).
 
-  Lemma salt_after_is secret : bytes secret -> salt_after secret = derived secret TEXT_DERIVED (sha []).
+  Lemma salt_after_is secret : bytes secret -> salt_after secret =
+    derived secret TEXT_DERIVED (sha []).
   Proof.
     intros small. pose proof empty_hash_is_bytes.
     destruct (names_secret _ _ _ derived_is_named) as [spelled _]. now rewrite derived_is by side.
@@ -71,8 +72,10 @@ Section States.
   Lemma chain_is_words m : is_words chosen 8 (chain_after m).
   Proof.
     split; [apply len_chain_after |]. apply Forall_map, Forall_forall. intros i _.
-    destruct (value_after_is_value m) as [_ all]. revert all. generalize (value_after m). intros h all.
-    replace (either 32 64) with (8 * WORD) by computed. with_strategy transparent [item] unfold item.
+    destruct (value_after_is_value m) as [_ all]. revert all. generalize (value_after m).
+    intros h all.
+    replace (either 32 64) with (8 * WORD) by computed.
+    with_strategy transparent [item] unfold item.
     destruct (nth_in_or_default (Z.to_nat i) h 0) as [listed | ->]; [| now for_each_hash].
     exact (proj1 (Forall_forall _ _) all _ listed).
   Qed.

@@ -40,10 +40,12 @@ Section Tables.
     forallb (fun size => if list_eq_dec Z.eq_dec (template (filled BLOCK 0) size label n 0)
                                                  (first_block size letters []) then true else false)
             (range 0 (DIGEST + 1)) = true ->
-    is_bytes n letters -> n <= 13 -> forall size, 0 <= size <= DIGEST -> names size 0 label n letters.
+    is_bytes n letters -> n <= 13 -> forall size, 0 <= size <= DIGEST ->
+      names size 0 label n letters.
   Proof.
     rewrite forallb_forall. intros all array short size inside. split; [assumption |].
-    split; [cbn; side |]. specialize (all size). rewrite in_range in all. specialize (all ltac:(lia)).
+    split; [cbn; side |]. specialize (all size). rewrite in_range in all.
+    specialize (all ltac:(lia)).
     now destruct (list_eq_dec _ _ _).
   Qed.
 End Tables.
@@ -65,7 +67,8 @@ Section Deriving.
   Lemma second_block_ends size letters context : bytes letters -> len letters <= 13 ->
     is_bytes DIGEST context -> len letters + DIGEST + 10 = FITTING ->
     ends (inner_start key ++ hkdf_label size letters context ++ [1])
-      (inner_start key ++ first_block size letters context) (put_bits (filled BLOCK 0) (FITTING + 1)).
+      (inner_start key ++ first_block size letters context)
+        (put_bits (filled BLOCK 0) (FITTING + 1)).
   Proof.
     intros small short array long. destruct second_block as [last parts].
     pose proof (inner_is_bytes key key_bytes) as first.
@@ -86,14 +89,16 @@ Section Deriving.
   Theorem key_is_derived old label n letters : len old = DIGEST -> names DIGEST 0 label n letters ->
     derive_key old (prepared key) label n = derived key letters [].
   Proof.
-    intros size (array & [_ short] & right). unfold_code derive_key. cbv zeta. unwrap. rewrite right.
+    intros size (array & [_ short] & right). unfold_code derive_key. cbv zeta. unwrap.
+    rewrite right.
     change (filled 0 0) with (@nil Z). clear right.
     assert (is_bytes BLOCK (first_block DIGEST letters [])) by (apply first_block_is_bytes; side).
     now rewrite (vectors_copied _ BLOCK), splice_all, block_is_derived by side.
   Qed.
 
   Theorem secret_is_derived old label n letters transcript :
-    len old = DIGEST -> names DIGEST DIGEST label n letters -> n <= 12 -> is_bytes DIGEST transcript ->
+    len old = DIGEST -> names DIGEST DIGEST label n letters -> n <= 12 ->
+      is_bytes DIGEST transcript ->
     derive_secret old (prepared key) label n transcript = derived key letters transcript.
   Proof.
     intros size named short array. unfold_code derive_secret. cbv zeta.
@@ -124,8 +129,10 @@ Section Deriving.
     x2_mac_blocks (filled (2 * DIGEST) 0) (prepared key) (x ++ y) = hmac key a ++ hmac key b.
   Proof.
     intros one two. unfold_code x2_mac_blocks. unfold_code x2_begin. cbv zeta.
-    rewrite (ways_begin 2 ltac:(easy) : for_each 0 Ni.x2_WAYS _ (filled 16 0) = first ++ first ++ []).
-    pose proof (tag_is_bytes key key_bytes _ _ _ one). pose proof (tag_is_bytes key key_bytes _ _ _ two).
+    rewrite (ways_begin 2 ltac:(easy) : for_each 0 Ni.x2_WAYS _ (filled 16 0) =
+      first ++ first ++ []).
+    pose proof (tag_is_bytes key key_bytes _ _ _ one).
+    pose proof (tag_is_bytes key key_bytes _ _ _ two).
     generalize (tags_are key key_bytes _ _ x2_finishes
       [(a, (inner_start key, x)); (b, (inner_start key, y))] (filled (2 * DIGEST) 0)).
     cbn [flat_map fst snd]. pose proof (proj1 (proj2 one)). pose proof (proj1 (proj2 two)).
@@ -151,7 +158,8 @@ Section Deriving.
   Qed.
 
   Lemma three_tags a b c x y z : ends (inner_start key ++ a) (inner_start key) x ->
-    ends (inner_start key ++ b) (inner_start key) y -> ends (inner_start key ++ c) (inner_start key) z ->
+    ends (inner_start key ++ b) (inner_start key) y ->
+      ends (inner_start key ++ c) (inner_start key) z ->
     x3_mac_blocks (filled (3 * DIGEST) 0) (prepared key) (x ++ y ++ z) =
     hmac key a ++ hmac key b ++ hmac key c.
   Proof. unfold_code x3_mac_blocks. cbv zeta. rewrite three_begin. apply three_finish. Qed.
@@ -161,7 +169,8 @@ Section Deriving.
     chain_after (inner_start key ++ x) ++ chain_after (inner_start key ++ y).
   Proof.
     intros one two. pose proof (inner_is_whole key key_bytes) as blocks.
-    generalize (x2_compresses [(value_after (inner_start key), x); (value_after (inner_start key), y)]).
+    generalize (x2_compresses [(value_after (inner_start key), x);
+      (value_after (inner_start key), y)]).
     unfold chains_of, chain_after. cbn [flat_map fst snd].
     rewrite !app_nil_r, !value_after_block by side. intros same. apply same.
     pose proof (value_after_is_value (inner_start key)). split; [reflexivity | auto].
@@ -181,15 +190,18 @@ Section Deriving.
     is_bytes n a -> is_bytes n b -> n <= 13 -> is_bytes 7 c ->
     is_bytes DIGEST transcript -> is_bytes DIGEST context ->
     exists spoiled, mac_three (filled (3 * DIGEST) 0) (prepared key)
-      (first_block DIGEST a transcript ++ first_block DIGEST b transcript ++ first_block DIGEST c context)
+      (first_block DIGEST a transcript ++ first_block DIGEST b transcript ++
+        first_block DIGEST c context)
       n = (derived key a transcript ++ derived key b transcript ++ derived key c context, spoiled).
   Proof.
     intros one two short three array array'. unfold_code mac_three. cbv zeta.
     rewrite three_begin, short_label_is, !derived_is by side.
     pose proof (first_block_ends DIGEST c context ltac:(side) ltac:(side) ltac:(side)) as third.
     destruct (Z.ltb_spec (FITTING - DIGEST - 11) n); eexists; f_equal.
-    - assert (x : is_bytes BLOCK (first_block DIGEST a transcript)) by (apply first_block_is_bytes; side).
-      assert (y : is_bytes BLOCK (first_block DIGEST b transcript)) by (apply first_block_is_bytes; side).
+    - assert (x : is_bytes BLOCK (first_block DIGEST a transcript))
+        by (apply first_block_is_bytes; side).
+      assert (y : is_bytes BLOCK (first_block DIGEST b transcript))
+        by (apply first_block_is_bytes; side).
       rewrite (app_assoc first), (slice_first (first ++ first)) by side.
       rewrite (app_assoc (first_block _ a _)) at 1. rewrite slice_first, two_are_added by side.
       rewrite (splice_first (first ++ first)), <- app_assoc by side.
@@ -244,7 +256,8 @@ Section Steps.
   Qed.
 
   Theorem binder_is old key label letters transcript :
-    len old = DIGEST -> bytes key -> names DIGEST DIGEST label 10 letters -> is_bytes DIGEST transcript ->
+    len old = DIGEST -> bytes key -> names DIGEST DIGEST label 10 letters ->
+      is_bytes DIGEST transcript ->
     binder old (prepared key) label transcript =
     hmac (derived (derived key letters (sha [])) TEXT_FINISHED []) transcript.
   Proof.
@@ -257,7 +270,8 @@ Section Steps.
     len client = DIGEST -> len server = DIGEST -> len old = 16 -> is_bytes DIGEST key ->
     is_bytes DIGEST transcript -> names DIGEST DIGEST label n a -> names DIGEST DIGEST label' n b ->
     enter_stage client server old key transcript label label' n =
-    (derived key a transcript, derived key b transcript, prepared (derived key TEXT_DERIVED (sha []))).
+    (derived key a transcript, derived key b transcript,
+      prepared (derived key TEXT_DERIVED (sha []))).
   Proof.
     intros size size' words secret array one two. unfold_code enter_stage. cbv zeta.
     pose proof empty_hash_is_bytes as empty. pose proof derived_is_named as three.
@@ -294,8 +308,10 @@ Section Steps.
     intros small small' short short' array. unfold_code short_traffic_keys. cbv zeta. unwrap.
     assert (one : is_bytes 3 TEXT_KEY) by now split; [| apply bytes_by_test].
     assert (two : is_bytes 2 TEXT_IV) by now split; [| apply bytes_by_test].
-    assert (named : names (len key) 0 Ni.KEY 3 TEXT_KEY) by (apply short_templates; [computed | side ..]).
-    assert (named' : names (len iv) 0 Ni.IV 2 TEXT_IV) by (apply short_templates; [computed | side ..]).
+    assert (named : names (len key) 0 Ni.KEY 3 TEXT_KEY)
+      by (apply short_templates; [computed | side ..]).
+    assert (named' : names (len iv) 0 Ni.IV 2 TEXT_IV)
+      by (apply short_templates; [computed | side ..]).
     rewrite (two_blocks (template_gives _ _ _ _ _ named ltac:(side))
                         (template_gives _ _ _ _ _ named' ltac:(side))), prepare_is by side.
     change (filled 0 0) with (@nil Z).
@@ -318,7 +334,8 @@ Section Steps.
     destruct named as [named _]. pose proof (opens_len _ _ _ named) as short.
     apply (byte_is_put _ _ 0) in so_far; [| side ..]. unwrap.
     replace (DIGEST + _ + 1) with (DIGEST + len (hkdf_label (len old) letters [])) by side.
-    edestruct (label_is_expanded key letters []) as (spoiled & -> & kept); [..| exact so_far | eauto];
+    edestruct (label_is_expanded key letters []) as (spoiled & -> & kept);
+      [..| exact so_far | eauto];
       side.
   Qed.
 
@@ -331,6 +348,7 @@ Section Steps.
     rewrite prepare_is by side.
     destruct (key_is_expanded key secret (filled TEXT 0) Ni.KEY 3 TEXT_KEY) as (text & -> & kept);
       [spelled .. |].
-    now destruct (key_is_expanded iv secret text Ni.IV 2 TEXT_IV) as (last & -> & _); [spelled .. |].
+    now destruct (key_is_expanded iv secret text Ni.IV 2 TEXT_IV) as (last & -> & _);
+      [spelled .. |].
   Qed.
 End Steps.

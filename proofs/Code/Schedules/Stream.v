@@ -1,4 +1,5 @@
-(** Proves that stream.jinc keeps a chain and a buffer for the message so far, and gives its hash. *)
+(** Proves that stream.jinc keeps a chain and a buffer for the message so far, and gives
+    its hash. *)
 
 From Tacit Require Export Code.Schedules.Specification Code.Schedules.Bytes.
 
@@ -10,7 +11,8 @@ Section Stream.
 
   Lemma value_after_is_value m : is_value (value_after m).
   Proof.
-    apply (for_each_invariant (fun _ => is_value)); [apply Z.div_pos; arith | exact first_is_value |].
+    apply (for_each_invariant (fun _ => is_value));
+      [apply Z.div_pos; arith | exact first_is_value |].
     intros i h _. apply step_is_value.
   Qed.
 
@@ -25,7 +27,8 @@ Section Stream.
   Proof.
     intros array. generalize (x1_compresses [(value_after m, block)]). unfold chains_of.
     cbn [flat_map fst snd]. rewrite !app_nil_r. intros same. apply same.
-    split; [reflexivity |]. constructor; [exact (conj (value_after_is_value m) array) | constructor].
+    split; [reflexivity |]. constructor;
+      [exact (conj (value_after_is_value m) array) | constructor].
   Qed.
 
   Lemma block_is_added w block : whole w -> is_bytes BLOCK block ->
@@ -114,7 +117,8 @@ Section Stream.
 
   Theorem stream_is_closed m buffer : buffers m buffer ->
     exists w tail last,
-      close (chain_after m) (filled (2 * BLOCK + 16) 0) buffer (len m) = (chain_after w, tail, last) /\
+      close (chain_after m) (filled (2 * BLOCK + 16) 0) buffer (len m) =
+        (chain_after w, tail, last) /\
       ends m w (slice tail last BLOCK).
   Proof.
     intros (w & rest & -> & blocks & short & so_far). unfold_code close. cbv zeta.
@@ -123,7 +127,8 @@ Section Stream.
     unfold chain_after at 1 2 3. rewrite value_after_rest by assumption. fold (chain_after w).
     set (tail := splice (splice _ 0 buffer) _ _).
     assert (placed : located (2 * BLOCK + 16) (w ++ rest) w tail 0).
-    { assert (copied : opens (2 * BLOCK + 16) ([] ++ rest) (splice (filled (2 * BLOCK + 16) 0) 0 buffer))
+    { assert (copied : opens (2 * BLOCK + 16) ([] ++ rest)
+        (splice (filled (2 * BLOCK + 16) 0) 0 buffer))
         by (apply (opens_splice_part _ _ _ _ BLOCK); [apply opens_nil | ..]; side).
       split; [assumption |]. exists [], (rest ++ padding (len (w ++ rest))).
       split; [reflexivity |]. split; [apply eq_sym, app_assoc |].

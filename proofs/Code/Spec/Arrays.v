@@ -63,16 +63,6 @@ Proof.
   induction fuel as [| fuel IH]; intros state first; cbn; [| destruct (test state)]; auto.
 Qed.
 
-(** Once a loop has ended, more fuel changes nothing. *)
-Lemma while_ended {T} fuel more test body (state : T) :
-  test (while fuel test body state) = false ->
-  while (fuel + more) test body state = while fuel test body state.
-Proof.
-  revert state. induction fuel as [| fuel IH]; intros state; cbn.
-  - intros ended. destruct more; cbn; now rewrite ?ended.
-  - destruct (test state); auto.
-Qed.
-
 (** A loop that returns false at the first failure, before a final true. *)
 Definition all_pass (n : Z) (passes : Z -> bool) : bool :=
   match first_result 0 n (fun i => if negb (passes i) then Some false else None) with

@@ -50,15 +50,6 @@ Proof.
   intros i _. now apply lane_range.
 Qed.
 
-Lemma from_digits_app n a b : 0 <= n ->
-  from_digits n (a ++ b) = Z.lor (from_digits n a) (Z.shiftl (from_digits n b) (n * len a)).
-Proof.
-  intros some. induction a as [| x a IH]; [now rewrite Z.mul_0_r |].
-  cbn [app]. rewrite !from_digits_cons, IH, Z.shiftl_lor, Z.lor_assoc, Z.shiftl_shiftl
-    by (unfold len; nia).
-  do 2 f_equal. unfold len. cbn [length]. lia.
-Qed.
-
 Lemma from_digits_range n a : 0 <= n -> 0 <= from_digits n a < 2 ^ (n * len a).
 Proof.
   intros some. enough (low_bits (n * len a) (from_digits n a) = from_digits n a) as <-.

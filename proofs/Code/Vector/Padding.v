@@ -43,12 +43,6 @@ Lemma absorbed_succ rate blocks n : 0 <= n ->
   keccak_f (add_block (absorbed rate blocks n) (slice blocks (rate * n) rate)).
 Proof. intros some. unfold absorbed. now rewrite for_each_succ. Qed.
 
-Lemma len_absorbed rate blocks n : 0 <= n -> len (absorbed rate blocks n) = 25.
-Proof.
-  intros some. pattern n. apply count_up; [assumption | now rewrite absorbed_0 |].
-  intros i inside _. rewrite absorbed_succ by lia. apply len_keccak_f.
-Qed.
-
 (** * Padding *)
 
 Lemma padded_size rate message : 0 < rate ->
