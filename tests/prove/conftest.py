@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -55,9 +54,3 @@ def theory(tmp_path):
         return path
 
     return write
-
-
-def pytest_runtest_setup(item):
-    for mark in item.iter_markers("needs"):
-        if not shutil.which(mark.args[0]):
-            pytest.skip(f"{mark.args[0]} is not on PATH")
