@@ -26,12 +26,11 @@ def test_the_only_axiom_is_excluded_middle():
 
 
 def test_the_trusted_definitions_stand_alone():
-    for file in (PROOFS / "Semantics").glob("*.v"):
-        text = file.read_text()
-        assert all(
-            m.startswith("Semantics.") for m in re.findall(r"From Tacit \w+ \w+ (\S+)", text)
-        )
-        assert "Proof." not in text
+    text = "".join(file.read_text() for file in (PROOFS / "Semantics").glob("*.v"))
+    required = re.findall(r"(?:From (\w+)\s+)?Require\s+(?:Import|Export)?([\w.\s]*?)\.\s", text)
+    ours = [name for library, names in required if library != "Coq" for name in names.split()]
+    assert ours and [name for name in ours if not name.startswith("Semantics.")] == []
+    assert "Proof." not in text
 
 
 FAULTS = {

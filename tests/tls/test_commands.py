@@ -151,8 +151,9 @@ def test_public_key_bytes(words, size, tacit):
 
 def test_the_manual_shows_what_the_command_prints(tacit):
     manual = (Path(__file__).parents[2] / "docs" / "handshakes.md").read_text()
-    for line in tacit("handshake kemtls --kem mlkem512")[1].splitlines():
-        assert not re.match(r" (client|server) ", line) or line.strip() in manual
+    rows = re.compile(r"^ (?:client|server) .*\S", re.MULTILINE)
+    status, text, _ = tacit("handshake kemtls --kem mlkem512")
+    assert status == 0 and rows.findall(text) == rows.findall(manual) != []
 
 
 @pytest.mark.parametrize(
