@@ -2,34 +2,24 @@
 
 import ctypes
 import shutil
-from functools import cache
-from pathlib import Path
-
-import pytest
 
 from extraction import ir
 from extraction.jasmin.program import symbols, translate_file
 from extraction.jasmin.targets import AVX2, SHANI, target_of
 from extraction.pipeline import to_c
 from tests.code.harness.build import LIBRARY, ROOT, need, run
+from tests.code.harness.platforms import need_path
 
 SOURCES = ROOT / "jasmin"
 MLKEM = SOURCES / "mlkem.jazz"
 SHA256 = SOURCES / "sha256.jazz"
 
-# What each target needs, as Linux names it. jasminc encodes 128-bit instructions with AVX.
-_FLAGS = {AVX2.name: {"avx2", "bmi1", "bmi2", "popcnt"}, SHANI.name: {"sha_ni", "avx"}}
-
-
-@cache
-def _cpu_flags():
-    cpuinfo = Path("/proc/cpuinfo")
-    return set(cpuinfo.read_text().split()) if cpuinfo.exists() else set()
+# The library's path that needs what a target does. jasminc encodes 128-bit instructions with AVX.
+_PATHS = {AVX2.name: "avx2", SHANI.name: "sha-ni"}
 
 
 def need_target(target):
-    if not _FLAGS[target.name] <= _cpu_flags():
-        pytest.skip(f"this machine does not run {target.name} code")
+    need_path(_PATHS[target.name])
 
 
 def extract(path):
