@@ -66,6 +66,11 @@ def read_server_name(reader: Reader) -> str | None:
     return hosts[0] if hosts else None
 
 
+def read_stored_auth_key(reader: Reader) -> tuple[bytes, bytes]:
+    """The hash of the server's key, and the ciphertext for it."""
+    return reader.vector(1), reader.vector(2)
+
+
 def read_nothing(reader: Reader) -> None:
     """For an extension that must be empty."""
 

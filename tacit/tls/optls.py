@@ -215,15 +215,13 @@ def _find_psk(s: Session, config: ServerConfig, extensions: Extensions) -> bytes
 
 def _known_configuration(s: Session, config: ServerConfig, extensions: Extensions) -> bytes:
     """Checks what a 0-RTT ClientHello says, and gives the configuration."""
-    own = steps.own_credential(s)
     named = extension(extensions, Extension.KNOWN_CONFIGURATION, lambda r: r.vector(1))
-    current = named == steps.key_hash(own.key.public)
-    require(current, Alert.HANDSHAKE_FAILURE, "the client has another key for this server")
+    steps.require_own_key_named(s, named)
     if Extension.EARLY_DATA_LENGTH in extensions:
         length = extension(extensions, Extension.EARLY_DATA_LENGTH, lambda r: r.integer(2))
         require(0 < length <= MAX_EARLY_DATA, Alert.ILLEGAL_PARAMETER, "too much early data")
         s.early_data_due, s.early_data_accepted = length, config.accept_early_data
-    return encode(own.chain[0])
+    return encode(steps.own_credential(s).chain[0])
 
 
 def answer(s: Session, offer: Offer) -> State:

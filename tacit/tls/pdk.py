@@ -12,11 +12,10 @@ from dataclasses import dataclass
 
 from tacit.crypto import KemtlsPdk
 from tacit.tls import steps
-from tacit.tls.alerts import Alert, require
 from tacit.tls.client_hello import Opening, Shares
 from tacit.tls.config import ClientConfig
 from tacit.tls.events import Authentication
-from tacit.tls.extensions import Extension, Extensions, extension
+from tacit.tls.extensions import Extension, Extensions, extension, read_stored_auth_key
 from tacit.tls.groups import Ephemeral
 from tacit.tls.kemtls import main_secret
 from tacit.tls.keys import PublicKey
@@ -113,11 +112,8 @@ class ClientAwaitsFinished(Await[Finished]):
 
 
 def answer(s: Session, offer: Offer) -> State:
-    named, ct_s = extension(
-        offer.hello.extensions, Extension.STORED_AUTH_KEY, lambda r: (r.vector(1), r.vector(2))
-    )
-    current = named == steps.key_hash(steps.own_credential(s).key.public)
-    require(current, Alert.HANDSHAKE_FAILURE, "the client has another key for this server")
+    named, ct_s = extension(offer.hello.extensions, Extension.STORED_AUTH_KEY, read_stored_auth_key)
+    steps.require_own_key_named(s, named)
     schedule = _early_secret(s, steps.decapsulate(s, ct_s))
     keys = _early_keys(s, schedule)
     if s.mode.mutual:

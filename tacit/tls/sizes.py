@@ -6,7 +6,7 @@ from cryptography import x509
 
 from tacit.tls.certificates import public_key
 from tacit.tls.events import Event, Sent
-from tacit.tls.extensions import Extension, extension, read_entry, read_shares
+from tacit.tls.extensions import Extension, extension, read_entry, read_shares, read_stored_auth_key
 from tacit.tls.messages import (
     KINDS,
     RETRY_RANDOM,
@@ -30,9 +30,7 @@ def public_key_objects(sent: Sent) -> Iterator[tuple[str, int]]:
                 for share in extension(found, Extension.KEY_SHARE, read_shares).values():
                     yield "key share", len(share)
             if Extension.STORED_AUTH_KEY in found:
-                _, ciphertext = extension(
-                    found, Extension.STORED_AUTH_KEY, lambda r: (r.vector(1), r.vector(2))
-                )
+                _, ciphertext = extension(found, Extension.STORED_AUTH_KEY, read_stored_auth_key)
                 yield "ciphertext", len(ciphertext)
         case ServerHello(extensions=found) as hello:
             if hello.random != RETRY_RANDOM and Extension.KEY_SHARE in found:

@@ -39,6 +39,11 @@ def key_hash(key: PublicKey) -> bytes:
     return SHA256.digest(key.raw)
 
 
+def require_own_key_named(s: Session, named: bytes) -> None:
+    current = named == key_hash(own_credential(s).key.public)
+    require(current, Alert.HANDSHAKE_FAILURE, "the client has another key for this server")
+
+
 def acceptable_keys(s: Session) -> dict[int, bytes]:
     return {
         Extension.SIGNATURE_ALGORITHMS: codes(2, s.mode.schemes.values()),
