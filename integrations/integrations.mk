@@ -2,7 +2,7 @@
 
 # OPENSSL_PREFIX names an OpenSSL other than the system's.
 OPENSSL_CFLAGS := $(OPENSSL_PREFIX:%=-I%/include)
-OPENSSL_LIBS := $(OPENSSL_PREFIX:%=-L%/lib) -lcrypto
+OPENSSL_LIBS := $(addprefix -L,$(OPENSSL_PREFIX:%=%/lib) $(OPENSSL_PREFIX:%=%/lib64)) -lcrypto
 PROVIDER_SOURCES := $(wildcard integrations/openssl/*.c)
 INTEGRATION_C := $(wildcard integrations/openssl/*.[ch] integrations/openssl/bench/*.[ch] \
 	integrations/rustls/src/*.c tests/integrations/probes/*.[ch])
