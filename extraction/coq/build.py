@@ -56,7 +56,8 @@ def compile_files(folder: Path, files: Mapping[str, str], *targets: str) -> None
         if stale.relative_to(folder).as_posix() not in files:
             for product in stale.parent.glob(f"{stale.stem}.*"):
                 product.unlink()
-    project = "\n".join(["-Q . Tacit", *files])
+    # What a newer Coq deprecates is all that an older one has, and the warnings would hide an error.
+    project = "\n".join(["-Q . Tacit", "-arg -w -arg -deprecated", *files])
     for name, text in {**files, "_CoqProject": project}.items():
         path = folder / name
         if not path.exists() or path.read_text(encoding="utf-8") != text:

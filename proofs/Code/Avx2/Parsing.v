@@ -74,7 +74,7 @@ Proof.
       compare; now subst i. }
     split; [assumption | split; [unfold new; now rewrite !len_update | split]].
     all: intros w inside; rewrite items by lia; compare; auto.
-    rewrite <- accepted_of_all. now apply each. }
+    all: rewrite <- accepted_of_all; now apply each. }
   apply (for_each_invariant P); [easy | |].
   { split; [reflexivity |]. exists (item sampler). do 3 (split; [easy |]). intros w inside.
     rewrite accepted_of_none, app_nil_r by easy. now apply first. }

@@ -109,7 +109,8 @@ Section Lane.
   Lemma short_swapped b :
     short (compute VPSHUFB_256 [b; word_at 2 (slice SWAP_PAIRS 0 16) 0 32]) l = short b (partner l).
   Proof.
-    apply short_by_bytes; [lia | unfold partner; divisions |]. intros k which.
+    pose proof (Z.mod_pos_bound l 2) as bit. pose proof (Z.mod_le l 2) as less.
+    apply short_by_bytes; [lia | unfold partner; lia |]. clear bit less. intros k which.
     set (order := word_at _ _ _ _). set (n := 2 * l + k).
     assert (index : let i := lane 8 (lane 128 order (n / 16)) (n mod 16) in
       negb (Z.testbit i 7) && (16 * (n / 16) + low_bits 4 i =? 2 * partner l + k) = true).

@@ -31,7 +31,7 @@ Definition flipped (flip : bool) (x y : Z) : Prop :=
   word x /\ word y /\ forall k, 0 <= k < 64 -> Z.testbit x k = xorb flip (Z.testbit y k).
 
 Lemma flipped_same x : word x -> flipped false x x.
-Proof. intros fits. repeat split; [assumption .. |]. intros k _. now rewrite xorb_false_l. Qed.
+Proof. intros fits. do 2 (split; [assumption |]). intros k _. now rewrite xorb_false_l. Qed.
 
 Lemma flipped_equal x y : flipped false x y -> x = y.
 Proof.

@@ -239,7 +239,7 @@ Section Blocks.
 
   Theorem second_added h sums : len h = 8 -> has_sums 40 sums ->
     sha384_add_second fuel h sums = next_value broad h (W 1).
-  Proof.
+  Proof using schedules ample.
     intros size all. cbv beta zeta delta [sha384_add_second]. set (loop := while _ _ _ _).
     pose (P part s := s = (let t := 2 * (8 * part + 0) in placed t (working broad h (W 1) t),
                            128 * part)).

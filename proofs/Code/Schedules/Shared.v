@@ -232,10 +232,7 @@ Module Merging.
 
   Ltac2 body (s : constr) (t : constr) : constr :=
     match kind (let (f, _) := spine s t in f) with
-    | Constant c _ =>
-        Std.eval_cbv { Std.rBeta := true; Std.rMatch := false; Std.rFix := false;
-                       Std.rCofix := false; Std.rZeta := false; Std.rDelta := false;
-                       Std.rConst := [Std.ConstRef c] } t
+    | Constant c _ => let r := Std.ConstRef c in eval cbv beta delta [$r] in $t
     | _ => t
     end.
 
