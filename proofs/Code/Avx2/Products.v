@@ -119,7 +119,8 @@ Section Lane.
     apply andb_true_iff in index as [kept%negb_true_iff <-%Z.eqb_eq].
     assert (placed : 0 <= n < 32) by lia. clearbody order n. cbn [compute nth].
     unfold by_halves, shuffle_bytes. rewrite (lane_within 8 16 128) at 1 by easy.
-    rewrite lane_lanewise, lane_low_bits, lane_each_lane, kept, low_bits_lane by divisions.
+    rewrite lane_lanewise, lane_low_bits, lane_each_lane, kept, low_bits_lane
+      by (clear - placed; divisions).
     apply lane_of_lane; [easy .. | now apply (low_bits_range 4)].
   Qed.
 End Lane.
