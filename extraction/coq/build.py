@@ -56,7 +56,7 @@ def compile_files(folder: Path, files: Mapping[str, str], *targets: str) -> None
         if stale.relative_to(folder).as_posix() not in files:
             for product in stale.parent.glob(f"{stale.stem}.*"):
                 product.unlink()
-    # What a newer Coq deprecates is all that an older one has, and the warnings would hide an error.
+    # An older Coq has only what a newer one deprecates, and the warnings would hide an error.
     project = "\n".join(["-Q . Tacit", "-arg -w -arg -deprecated", *files])
     for name, text in {**files, "_CoqProject": project}.items():
         path = folder / name
