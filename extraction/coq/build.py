@@ -20,13 +20,18 @@ class Rejected(Exception):
     """Coq or coqchk did not accept a file."""
 
 
-def sources(root: Path, modules: list[ir.Module]) -> dict[str, str]:
-    """Each file's path below the logical root `Tacit`, and its text."""
+def written_files(root: Path) -> dict[str, str]:
+    """Each hand-written file's path below the logical root `Tacit`, and its text."""
     proofs = root / "proofs"
-    files = {
+    return {
         path.relative_to(proofs).as_posix(): path.read_text(encoding="utf-8")
         for path in sorted((proofs / "Code").rglob("*.v"))
     }
+
+
+def sources(root: Path, modules: list[ir.Module]) -> dict[str, str]:
+    """The hand-written files, and those that are generated from the modules."""
+    files = written_files(root)
     for module in modules:
         files[f"Generated/{file_name(module)}.v"] = print_module(module)
         if module.name == HINTED:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from extraction.coq.build import Rejected, compile_files, sources
+from extraction.coq.build import Rejected, compile_files, written_files
 from extraction.coq.gallina import print_functions
 from extraction.coq.link import print_link
 from extraction.coq.modules import print_module
@@ -42,7 +42,7 @@ def folder(tmp_path_factory):
 
 
 def link(folder, module, gallina):
-    files = {name: text for name, text in sources(ROOT, []).items() if name.startswith(LIBRARY)}
+    files = {name: text for name, text in written_files(ROOT).items() if name.startswith(LIBRARY)}
     files["Generated/Sample.v"] = print_module(module)
     files["Generated/SampleGallina.v"] = gallina
     files["Generated/SampleLink.v"] = print_link(module)
