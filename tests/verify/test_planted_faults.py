@@ -16,9 +16,9 @@ LEAKS = {
         "mlkem_dec_2",
     ),
     "a secret index": (
-        "jasmin/sha256/label.jinc",
-        "  text[end] = 32;\n",
-        "  reg u64 spot = (64u)digest[0];\n  text[spot] = 32;\n  text[end] = 32;\n",
+        "jasmin/schedules/label.jinc",
+        "  text[end] = DIGEST;\n",
+        "  reg u64 spot = (64u)digest[0];\n  text[spot] = DIGEST;\n  text[end] = DIGEST;\n",
         "tls13_exporter",
     ),
     "a removed declassification": (
